@@ -1,0 +1,1 @@
+//! Pools, scheduler and cluster protocol of scheduling-framework.

@@ -1,0 +1,1 @@
+//! Cron expressions, zones and durations for scheduling-framework.
