@@ -1,0 +1,3 @@
+//! Pools.
+
+pub(crate) mod settings;

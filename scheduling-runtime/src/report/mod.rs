@@ -1,0 +1,4 @@
+//! Logs, events and failures.
+
+pub(crate) mod event;
+pub(crate) mod text;
