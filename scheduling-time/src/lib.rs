@@ -30,3 +30,5 @@ pub use crate::duration::{format_duration, parse_duration};
 pub use crate::error::ParseError;
 pub use crate::suggest::did_you_mean;
 pub use crate::zone::{Zone, ZoneRules};
+
+pub mod placeholder;
