@@ -1,7 +1,9 @@
 //! Pools, scheduler and cluster protocol of `scheduling-framework`, which re-exports all of it.
 #![allow(dead_code)]
 
+mod config;
 mod error;
+mod plan;
 mod policy;
 mod pool;
 mod registry;
@@ -10,6 +12,7 @@ mod status;
 pub mod store;
 mod trigger;
 
+pub use config::Config;
 pub use error::{BoxError, Error, ErrorKind, TaskError};
 pub use policy::{Misfire, OnCrash, Overlap, Scope};
 pub use pool::settings::{Growth, PoolConfig, Priority, WhenFull};
