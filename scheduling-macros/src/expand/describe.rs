@@ -1,0 +1,90 @@
+//! A job's schedule in plain English, for its rustdoc.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use scheduling_time::{Cron, format_duration, parse_duration};
+
+use crate::validate::job::Job;
+use crate::validate::settings::{Setting, Settings};
+
+/// Doc attributes to follow the user's own: a paragraph for each trigger.
+pub(super) fn docs(job: &Job) -> TokenStream {
+    let mut schedules: Vec<_> = job.triggers.iter().filter_map(describe).collect();
+    if schedules.is_empty() {
+        schedules.push("set in config; without one, it runs only on `run_now`".to_owned());
+    }
+    let paragraphs = schedules
+        .iter()
+        .map(|schedule| format!(" **Schedule:** {schedule}."));
+    quote!(#(#[doc = ""] #[doc = #paragraphs])*)
+}
+
+fn describe(trigger: &Settings) -> Option<String> {
+    let initial_delay = trigger
+        .get("initial_delay")
+        .filter(|delay| !delay.is_off())
+        .map(duration);
+    let mut text = if trigger
+        .0
+        .iter()
+        .any(|setting| setting.is_off() && setting.key != "initial_delay")
+    {
+        "switched off".to_owned()
+    } else {
+        let repeat = cron(trigger)
+            .or_else(|| Some(format!("every {}", duration(trigger.get("fixed_rate")?))))
+            .or_else(|| {
+                Some(format!(
+                    "{} after each run ends",
+                    duration(trigger.get("fixed_delay")?)
+                ))
+            });
+        match (repeat, initial_delay) {
+            (Some(repeat), Some(delay)) => format!("{repeat}, beginning {delay} after start"),
+            (Some(repeat), None) => repeat,
+            (None, delay) => format!("once, {} after start", delay?),
+        }
+    };
+    let placeholders = trigger.0.iter().filter(|setting| {
+        setting
+            .default
+            .as_ref()
+            .is_some_and(|default| *default != setting.written)
+    });
+    let placeholders: Vec<_> = placeholders.map(as_written).collect();
+    if !placeholders.is_empty() {
+        text = format!("{text} (by default, from {})", placeholders.join(" and "));
+    }
+    Some(text)
+}
+
+fn cron(trigger: &Settings) -> Option<String> {
+    let setting = trigger.get("cron")?;
+    let cron = setting
+        .default
+        .as_ref()
+        .and_then(|text| text.parse::<Cron>().ok());
+    let when = cron.map_or_else(|| as_written(setting), |cron| cron.describe().to_string());
+    Some(match trigger.get("zone") {
+        Some(zone) => format!(
+            "{when}, in `{}`",
+            zone.default.as_ref().unwrap_or(&zone.written)
+        ),
+        None => when,
+    })
+}
+
+fn duration(setting: &Setting) -> String {
+    let duration = setting
+        .default
+        .as_ref()
+        .and_then(|text| parse_duration(text).ok());
+    duration.map_or_else(
+        || as_written(setting),
+        |duration| format_duration(duration).to_string(),
+    )
+}
+
+fn as_written(setting: &Setting) -> String {
+    format!("`{}`", setting.written)
+}
