@@ -109,3 +109,61 @@ fn entries<'a, 'i>(
         .flatten()
         .map(|(key, value)| (key.get_ref().as_ref(), value.get_ref()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The name in a package at `member`, below a workspace's root.
+    fn name_in(root: &str, member: &str) -> Option<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let package = folder.path().join("crates/member");
+        fs::create_dir_all(&package).unwrap();
+        fs::write(
+            folder.path().join("Cargo.toml"),
+            format!("[workspace]\n{root}"),
+        )
+        .unwrap();
+        fs::write(package.join("Cargo.toml"), member).unwrap();
+        renamed(&package)
+    }
+
+    #[test]
+    fn a_rename_is_found_however_it_is_written() {
+        for member in [
+            "[dependencies]\nmy-jobs = { version = '0.1', package = 'scheduling-framework' }",
+            "\u{feff}[dev-dependencies.my_jobs]\r\npackage = \"scheduling-framework\"\r\n",
+            "[target.'cfg(unix)'.dependencies]\nmy_jobs.package = 'scheduling-framework'",
+        ] {
+            assert_eq!(name_in("", member).as_deref(), Some("my_jobs"), "{member}");
+        }
+    }
+
+    #[test]
+    fn a_rename_in_the_workspace_counts_only_if_it_is_inherited() {
+        let root = "[workspace.dependencies]\ntimers = { package = 'scheduling-framework' }";
+        assert_eq!(
+            name_in(root, "[dependencies]\ntimers.workspace = true").as_deref(),
+            Some("timers")
+        );
+        assert_eq!(
+            name_in(
+                root,
+                "[dependencies]\ntimers = '1'\nscheduling-framework = '0.1'"
+            ),
+            None
+        );
+    }
+
+    #[test]
+    fn a_plain_dependency_is_no_rename() {
+        let root = "[workspace.dependencies]\nscheduling-framework = '0.1'";
+        assert_eq!(
+            name_in(
+                root,
+                "[dependencies]\nscheduling-framework.workspace = true"
+            ),
+            None
+        );
+    }
+}

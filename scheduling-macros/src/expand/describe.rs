@@ -88,3 +88,44 @@ fn duration(setting: &Setting) -> String {
 fn as_written(setting: &Setting) -> String {
     format!("`{}`", setting.written)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::marks::Mark;
+    use crate::mistakes::Mistakes;
+
+    #[test]
+    fn each_kind_of_trigger_is_put_in_words() {
+        for (keys, expected) in [
+            (
+                r#"cron = "0 0 12 * * MON-FRI", zone = "Europe/Warsaw""#,
+                "at 12:00, on Monday to Friday, in `Europe/Warsaw`",
+            ),
+            (r#"fixed_rate = "PT90M""#, "every 1h 30m"),
+            (
+                r#"fixed_delay = "5s", initial_delay = "1m""#,
+                "5s after each run ends, beginning 1m after start",
+            ),
+            (r#"initial_delay = "2d""#, "once, 2d after start"),
+            (
+                r#"fixed_rate = "${RATE:5s}""#,
+                "every 5s (by default, from `${RATE:5s}`)",
+            ),
+            (r#"cron = "${CRON}""#, "`${CRON}`"),
+            (r#"cron = "-""#, "switched off"),
+            (
+                r#"zone = "UTC""#,
+                "set in config; without one, it runs only on `run_now`",
+            ),
+        ] {
+            let mark: Mark = syn::parse_str(&format!("scheduled({keys})")).unwrap();
+            let job = Job::read(&[&mark], None, &mut Mistakes::default()).unwrap();
+            let paragraph = format!(" **Schedule:** {expected}.");
+            assert_eq!(
+                docs(&job).to_string(),
+                quote!(#[doc = ""] #[doc = #paragraph]).to_string()
+            );
+        }
+    }
+}

@@ -7,6 +7,7 @@ use syn::ext::IdentExt;
 use super::{Target, source};
 use crate::library;
 use crate::parse::function::{Parameter, ReceiverKind};
+use crate::parse::owner::Owner;
 use crate::tokens::{generated_at, shown_at};
 use crate::validate::job::Job;
 use crate::validate::signature::NEEDS_JOBS;
@@ -21,7 +22,11 @@ pub(super) fn registration(target: &Target, job: &Job, callee: &Ident) -> TokenS
     let (mut needs, mut arguments) = (Vec::new(), Vec::new());
     if let (Some(owner), Some(receiver)) = (owner, &function.receiver) {
         let (ty, span) = (&owner.ty, generated_at(receiver.self_token.span()));
-        let borrow = (receiver.kind != ReceiverKind::Pointer).then(|| quote_spanned!(span=> &));
+        let borrow = match receiver.kind {
+            ReceiverKind::Shared => quote!(&*),
+            ReceiverKind::BorrowedPointer => quote!(&),
+            _ => TokenStream::new(),
+        };
         let parameter = quote_spanned!(span=> #private::Receiver::<#ty>);
         needs.push(quote_spanned!(span=> #parameter::need));
         arguments.push(quote_spanned!(span=> #borrow #parameter::take(&#run)?));
@@ -36,16 +41,17 @@ pub(super) fn registration(target: &Target, job: &Job, callee: &Ident) -> TokenS
     }
 
     let name = function.name.unraw();
-    let (default_name, path) = match owner {
-        Some(owner) => {
-            let qualified = owner.qualified();
-            (
-                format!("{}_{name}", owner.snake_name()),
-                quote!(#qualified::#callee),
-            )
-        }
-        None => (name.to_string(), quote!(#callee)),
+    let prefix = owner.as_ref().map(|owner| owner.snake_name() + "_");
+    let default_name = format!("{}{name}", prefix.unwrap_or_default());
+    let path = |name: &Ident| {
+        let qualified = owner.iter().map(Owner::qualified);
+        quote!(#(#qualified::)* #name)
     };
+    // A task that only its schedule runs is no dead code.
+    let keep_task = (*callee != function.name)
+        .then(|| path(&function.name))
+        .into_iter();
+    let callee = path(callee);
     let awaited = function.is_async().then(|| quote!(.await));
     let output = Ident::new("__output", Span::mixed_site());
     let shown = shown_at(
@@ -53,7 +59,8 @@ pub(super) fn registration(target: &Target, job: &Job, callee: &Ident) -> TokenS
         function.output.as_ref().unwrap_or(&quote!(#name)),
     );
     let attempt = quote! {
-        let #output = #path(#(#arguments),*) #awaited;
+        #(let _ = #keep_task;)*
+        let #output = #callee(#(#arguments),*) #awaited;
         #private::JobOutput::into_result(#shown)
     };
     let body = match function.is_async() {

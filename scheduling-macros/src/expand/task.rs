@@ -2,6 +2,7 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Visibility;
 use syn::ext::IdentExt;
 
 use super::{Target, lint_level, nested, source};
@@ -87,7 +88,10 @@ impl Task {
             #private::#call(&__TASK, #private::#probe(&#closure).verdict(), #closure)
         };
         let body = delimit(Delimiter::Brace, target.body.span(), body);
-        quote!(#attributes #docs #signature #body)
+        // Dropping the handle is a proper way to call a task.
+        let droppable = matches!(function.visibility, Visibility::Public(_))
+            .then(|| quote!(#[allow(clippy::must_use_candidate)]));
+        quote!(#attributes #docs #droppable #signature #body)
     }
 }
 
@@ -188,7 +192,7 @@ fn inlined(target: &Target, names: &[Ident]) -> TokenStream {
         }) => {
             let (stand_in, owned) = (stand_in(self_token.span()), owned_self());
             (
-                quote!(let #stand_in = &#owned;),
+                quote!(let #stand_in = ::core::convert::identity(&#owned);),
                 rewrite(&body.stream(), &replace_self),
             )
         }

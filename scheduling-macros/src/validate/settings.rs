@@ -33,7 +33,8 @@ const KEYS: [(&str, Kind); 16] = [
 const TASK_KEYS: [&str; 4] = ["pool", "timeout", "retries", "backoff"];
 
 /// What Spring and others call our keys, in lower case and without `_`.
-const SYNONYMS: [(&str, &str); 10] = [
+const SYNONYMS: [(&str, &str); 11] = [
+    ("retry", "retries"),
     ("fixedratestring", "fixed_rate"),
     ("fixeddelaystring", "fixed_delay"),
     ("initialdelaystring", "initial_delay"),
