@@ -32,3 +32,4 @@ pub use crate::suggest::did_you_mean;
 pub use crate::zone::{Zone, ZoneRules};
 
 pub mod placeholder;
+pub mod profile;
