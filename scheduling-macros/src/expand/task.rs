@@ -153,7 +153,7 @@ fn argument_names(parameters: &[Parameter]) -> Vec<Ident> {
         let tokens = visible(pattern);
         let mut name = match &tokens[..] {
             [TokenTree::Ident(name)] | [TokenTree::Ident(_), TokenTree::Ident(name)]
-                if !name.to_string().starts_with('_') && !names.contains(name) =>
+                if name.to_string().starts_with(char::is_lowercase) && !names.contains(name) =>
             {
                 name.clone()
             }

@@ -1,6 +1,6 @@
 //! Checks one value, with the parsers that read it again at run time.
 
-use scheduling_time::{Cron, Zone, did_you_mean, parse_duration};
+use scheduling_time::{Cron, Zone, did_you_mean, parse_duration, profile};
 
 use crate::mistakes::one_of;
 
@@ -63,7 +63,13 @@ impl Kind {
                 )
             }),
             Self::Name => check_name(key, text),
-            Self::Profile => check_name(key, text),
+            Self::Profile => profile::evaluate(text, |_| false)
+                .map(drop)
+                .map_err(|cause| {
+                    format!(
+                        "{cause}; write profiles as in \"prod\", \"!test\" or \"prod & (eu | us)\""
+                    )
+                }),
             Self::OneOf(words) if words.contains(&text) => Ok(()),
             Self::OneOf(words) => Err(match did_you_mean(text, words.iter().copied()) {
                 Some(word) => format!("unknown `{key}` value `{text}`; did you mean `{word}`?"),
