@@ -97,7 +97,7 @@ fn with_units(text: &str) -> Result<u128, ParseError> {
     loop {
         let (amount, after) = split_while(rest, |c| c.is_ascii_digit() || c == '.');
         let (unit, after) = split_while(after.trim_start(), char::is_alphabetic);
-        if amount.is_empty() || (unit.is_empty() && !after.is_empty()) {
+        if !is_decimal(amount) || (unit.is_empty() && !after.is_empty()) {
             return Err(malformed(text));
         }
         if unit.is_empty() {
@@ -122,7 +122,7 @@ fn iso_8601(text: &str, after_p: &str) -> Result<u128, ParseError> {
             let (amount, after) = split_while(rest, |c| c.is_ascii_digit() || c == '.');
             let mut after = after.chars();
             let size = match (after.next().map(|c| c.to_ascii_uppercase()), is_time) {
-                _ if amount.is_empty() => return Err(malformed(text)),
+                _ if !is_decimal(amount) => return Err(malformed(text)),
                 (Some('W'), false) => WEEK,
                 (Some('D'), false) => DAY,
                 (Some('H'), true) => HOUR,
@@ -175,9 +175,6 @@ impl<'a> Sum<'a> {
         self.last_unit = unit;
 
         let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
-        if amount == "." || fraction.contains('.') {
-            return Err(malformed(text));
-        }
         let digit = |byte: u8| u128::from(byte - b'0');
         let whole = whole.bytes().fold(0_u128, |total, byte| {
             total.saturating_mul(10).saturating_add(digit(byte))
@@ -238,6 +235,11 @@ fn malformed(text: &str) -> ParseError {
     } else {
         format!("`{text}` is not a duration; write one like {EXAMPLES}")
     })
+}
+
+/// Whether a run of digits and dots is a number.
+fn is_decimal(amount: &str) -> bool {
+    !matches!(amount, "" | ".") && amount.matches('.').count() <= 1
 }
 
 fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {

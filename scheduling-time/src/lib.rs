@@ -15,6 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "chrono")]
+mod chrono;
 mod cron;
 mod duration;
 mod error;
@@ -25,6 +27,8 @@ mod zone;
 pub use jiff;
 pub use jiff::Timestamp;
 
+#[cfg(feature = "chrono")]
+pub use crate::chrono::{from_chrono, to_chrono};
 pub use crate::cron::Cron;
 pub use crate::duration::{format_duration, parse_duration};
 pub use crate::error::ParseError;

@@ -158,8 +158,12 @@ fn dates(fields: &Fields) -> Option<String> {
         return in_months;
     }
     let on_weekdays = format!("on {}", join(weekday_phrases(weekdays), "and"));
+    let counts_weeks = weekdays.nth | weekdays.last != 0;
     Some(match in_months {
-        _ if weekdays.nth | weekdays.last != 0 => format!("{on_weekdays} {of_months}"),
+        Some(in_months) if counts_weeks && weekdays.every != 0 => {
+            format!("{on_weekdays} of the month, {in_months}")
+        }
+        _ if counts_weeks => format!("{on_weekdays} {of_months}"),
         Some(in_months) => format!("{on_weekdays}, {in_months}"),
         None => on_weekdays,
     })

@@ -118,8 +118,7 @@ pub(super) fn weekdays(text: &str) -> Parsed<'_, Weekdays> {
         } else if let Some(day) = item.strip_suffix(['L', 'l']) {
             weekdays.last |= 1 << lone_weekday(day, item, "`FRIL` is the month's last Friday")?;
         } else {
-            let written = Field::Weekday.item(item)?;
-            weekdays.every |= written >> 1 | (written & 1) << 6;
+            weekdays.every |= Weekdays::sunday_last(Field::Weekday.item(item)?);
         }
     }
     Ok(weekdays)
@@ -147,7 +146,7 @@ impl Field {
     }
 
     /// The values that `*` stands for. A weekday may also be 0, for Sunday.
-    fn bounds(self) -> (u32, u32) {
+    pub(super) fn bounds(self) -> (u32, u32) {
         [(0, 59), (0, 59), (0, 23), (1, 31), (1, 12), (1, 7)][self as usize]
     }
 
@@ -165,7 +164,7 @@ impl Field {
             return refuse(
                 item,
                 format!(
-                    "the {} list has an empty item; remove the extra comma",
+                    "the list of {}s has an empty item; remove the extra comma",
                     self.name()
                 ),
             );

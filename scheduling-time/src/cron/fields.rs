@@ -66,6 +66,11 @@ impl Days {
 }
 
 impl Weekdays {
+    /// Renumbers a set in which Monday is 1, and Sunday is 0 or 7.
+    pub(super) fn sunday_last(set: u64) -> u64 {
+        set >> 1 | (set & 1) << SUNDAY
+    }
+
     /// Like [`Days::in_month`], but days past the month's end may be included.
     #[inline]
     pub(super) fn in_month(&self, length: u32, first_weekday: u32) -> u64 {

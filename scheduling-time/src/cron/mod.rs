@@ -12,6 +12,8 @@ mod fields;
 mod firing;
 mod matcher;
 mod parse;
+#[cfg(feature = "chrono")]
+mod schedule;
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -20,7 +22,6 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use self::fields::Fields;
 use self::matcher::Matcher;
 use crate::error::ParseError;
 use crate::zone::Zone;
@@ -93,11 +94,7 @@ impl Cron {
     /// # Ok::<(), scheduling_time::ParseError>(())
     /// ```
     pub fn describe(&self) -> String {
-        describe::describe(self.fields())
-    }
-
-    fn fields(&self) -> &Fields {
-        self.0.matcher.fields()
+        describe::describe(self.0.matcher.fields())
     }
 }
 

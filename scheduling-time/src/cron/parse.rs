@@ -92,7 +92,8 @@ fn not_six_fields(text: &str) -> String {
     if text.contains('=') {
         return format!("{EXPECTED} and no `=`, found `{text}`");
     }
-    let count = text.split(' ').count();
+    let fields: Vec<&str> = text.split(' ').collect();
+    let count = fields.len();
     let closed_up = [(", ", ","), (" ,", ","), (" - ", "-"), (" / ", "/")]
         .iter()
         .fold(text.to_owned(), |text, (loose, tight)| {
@@ -111,7 +112,28 @@ fn not_six_fields(text: &str) -> String {
         },
         _ => String::new(),
     };
-    format!("{EXPECTED}, found {count}{fix}")
+    format!(
+        "{EXPECTED}, found {count}{fix}{}",
+        change_of_meaning(&fields)
+    )
+}
+
+/// A warning, where an expression from another dialect would fire on other days once it is fixed.
+fn change_of_meaning(fields: &[&str]) -> &'static str {
+    let is_limited = |field: &str| !field.starts_with(['*', '?']);
+    let has_number = |list: &str| {
+        list.split([',', '-'])
+            .any(|day| day.starts_with(char::is_numeric))
+    };
+    match *fields {
+        [_, _, day, _, weekday] if is_limited(day) && is_limited(weekday) => {
+            " (here the day and the weekday must both match; in a crontab, either does)"
+        }
+        [_, _, _, _, _, weekday, _] if has_number(weekday) => {
+            " (here weekday 1 is Monday; in Quartz, it is Sunday)"
+        }
+        _ => "",
+    }
 }
 
 fn unknown_macro(text: &str) -> String {

@@ -88,3 +88,36 @@ fn work_out(time_zone: &TimeZone, second: i64) -> Period {
         first_unseen: start.map_or(i64::MIN, |start| start + offset_at(start - 1)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use jiff::tz::TimeZoneDatabase;
+
+    use super::*;
+
+    #[test]
+    fn the_table_of_every_zone_agrees_with_jiff() {
+        let database = TimeZoneDatabase::bundled();
+        for name in database.available() {
+            let time_zone = database.get(name.as_str()).unwrap();
+            let table = Periods::new(time_zone.clone());
+            let edges = table
+                .periods
+                .windows(2)
+                .flat_map(|pair| [pair[0].end - 1, pair[1].start]);
+            let slots = (-1..=SLOTS as i64).map(|slot| (slot << SLOT_BITS) - 1);
+            for second in edges.chain(slots) {
+                let period = table.at(second);
+                let offset = time_zone.to_offset(Timestamp::from_second(second).unwrap());
+                assert_eq!(period.offset, offset.seconds().into(), "{name} at {second}");
+                assert!(
+                    (period.start..period.end).contains(&second),
+                    "{name} at {second}"
+                );
+                // `first_unseen` looks back one period, so a repeated time must end within the next.
+                let last_shown = period.end.saturating_add(period.offset);
+                assert!(period.first_unseen <= last_shown, "{name} at {second}");
+            }
+        }
+    }
+}
