@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::names::{self, Found};
@@ -45,5 +46,42 @@ fn under_rules(time_zone: TimeZone, source: &str, rules: ZoneRules) -> Found {
     time_zone
         .iana_name()
         .and_then(|name| names::in_database(name, rules))
+        .filter(|(_, named)| !is_mislabelled(&time_zone, named))
         .unwrap_or_else(|| (format!("TZ={source}"), time_zone))
+}
+
+/// Mounting a host's `/etc/localtime` into a container follows the image's link, and so puts the
+/// host's rules in a file named `Etc/UTC`. A zone that never changes can't just be out of date.
+fn is_mislabelled(host: &TimeZone, named: &TimeZone) -> bool {
+    let now = Timestamp::now();
+    named.preceding(now).next().is_none() && host.to_offset(now) != named.to_offset(now)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A version 1 TZif file (RFC 8536) with one offset and no clock changes.
+    fn zone_file(name: &str, offset: i32) -> TimeZone {
+        let mut file = b"TZif".to_vec();
+        file.resize(36, 0);
+        file.extend([1, 4, offset].map(i32::to_be_bytes).as_flattened());
+        file.extend(b"\0\0ABC\0");
+        TimeZone::tzif(name, &file).unwrap()
+    }
+
+    #[test]
+    fn a_file_is_trusted_over_its_name_only_if_the_name_cannot_be_right() {
+        for (name, offset, expected) in [
+            ("Etc/UTC", 0, ("Etc/UTC", 0)),
+            ("Etc/UTC", 3600, ("TZ=/etc/localtime", 3600)),
+            ("Asia/Tokyo", 3600, ("Asia/Tokyo", 32_400)),
+        ] {
+            let (name, rules) = under_rules(zone_file(name, offset), LOCALTIME, ZoneRules::Bundled);
+            assert_eq!(
+                (&*name, rules.to_offset(Timestamp::UNIX_EPOCH).seconds()),
+                expected
+            );
+        }
+    }
 }

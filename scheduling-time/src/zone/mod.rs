@@ -46,8 +46,7 @@ pub struct Zone(&'static Loaded);
 
 struct Loaded {
     name: Box<str>,
-    time_zone: TimeZone,
-    periods: OnceLock<Periods>,
+    periods: Periods,
 }
 
 /// The zones loaded so far, by name. Only real zones enter, so it can't grow without bound.
@@ -110,14 +109,12 @@ impl Zone {
     /// # Ok::<(), scheduling_time::ParseError>(())
     /// ```
     pub fn time_zone(&self) -> &TimeZone {
-        &self.0.time_zone
+        self.0.periods.time_zone()
     }
 
     #[inline]
     pub(crate) fn periods(&self) -> &Periods {
-        self.0
-            .periods
-            .get_or_init(|| Periods::new(self.0.time_zone.clone()))
+        &self.0.periods
     }
 
     fn shelf(rules: ZoneRules) -> &'static Shelf {
@@ -150,8 +147,7 @@ impl Zone {
     fn load(name: &str, time_zone: TimeZone) -> Self {
         Self(Box::leak(Box::new(Loaded {
             name: name.into(),
-            time_zone,
-            periods: OnceLock::new(),
+            periods: Periods::new(time_zone),
         })))
     }
 }

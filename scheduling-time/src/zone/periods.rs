@@ -26,11 +26,12 @@ pub(crate) struct Period {
 pub(crate) struct Periods {
     time_zone: TimeZone,
     periods: Vec<Period>,
-    /// For each slot, the index of the period in which it starts.
-    slots: Box<[u32; SLOTS]>,
+    /// For each slot, the index of the period in which it starts. Fixed offsets share one table.
+    slots: &'static [u32; SLOTS],
 }
 
 impl Periods {
+    /// The table is never freed, like the zone that it belongs to.
     pub(super) fn new(time_zone: TimeZone) -> Self {
         let mut periods = vec![work_out(&time_zone, 0)];
         let mut index_at = |second: i64| {
@@ -39,15 +40,20 @@ impl Periods {
             }
             periods.len() as u32 - 1
         };
-        let slots = Box::new(std::array::from_fn(|slot| {
-            index_at((slot as i64) << SLOT_BITS)
-        }));
-        index_at((SLOTS as i64) << SLOT_BITS);
+        let slots = std::array::from_fn(|slot| index_at((slot as i64) << SLOT_BITS));
+        let slots = match index_at((SLOTS as i64) << SLOT_BITS) {
+            0 => &[0; SLOTS],
+            _ => &*Box::leak(Box::new(slots)),
+        };
         Self {
             time_zone,
             periods,
             slots,
         }
+    }
+
+    pub(super) fn time_zone(&self) -> &TimeZone {
+        &self.time_zone
     }
 
     #[inline]
