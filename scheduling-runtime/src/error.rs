@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::status::Outcome;
+
 /// Any error that a job can return.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -36,12 +38,22 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self { kind, mistakes: vec![cause.into()] }
+        Self {
+            kind,
+            mistakes: vec![cause.into()],
+        }
     }
 
     /// Fails if there is any mistake.
     pub(crate) fn check(mistakes: Vec<String>) -> Result<(), Self> {
-        if mistakes.is_empty() { Ok(()) } else { Err(Self { kind: ErrorKind::Invalid, mistakes }) }
+        if mistakes.is_empty() {
+            Ok(())
+        } else {
+            Err(Self {
+                kind: ErrorKind::Invalid,
+                mistakes,
+            })
+        }
     }
 
     pub(crate) fn shut_down() -> Self {
@@ -60,7 +72,9 @@ impl fmt::Display for Error {
             return f.write_str(only);
         }
         write!(f, "{} mistakes:", self.mistakes.len())?;
-        self.mistakes.iter().try_for_each(|mistake| write!(f, "\n- {}", mistake.replace('\n', "\n  ")))
+        self.mistakes
+            .iter()
+            .try_for_each(|mistake| write!(f, "\n- {}", mistake.replace('\n', "\n  ")))
     }
 }
 
@@ -113,3 +127,14 @@ impl fmt::Display for TaskError {
 }
 
 impl std::error::Error for TaskError {}
+
+impl TaskError {
+    pub(crate) fn outcome(&self) -> Outcome {
+        match self {
+            Self::Panicked(_) => Outcome::Panicked,
+            Self::TimedOut => Outcome::TimedOut,
+            Self::Cancelled | Self::ShutDown => Outcome::Cancelled,
+            Self::Rejected { .. } | Self::NotStarted | Self::Exhausted(_) => Outcome::Rejected,
+        }
+    }
+}

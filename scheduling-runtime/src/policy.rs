@@ -63,11 +63,17 @@ pub(crate) struct Attempts {
 }
 
 impl Attempts {
-    pub(crate) const ONE: Self = Self { timeout: None, retries: 0, backoff: Duration::from_secs(1) };
+    pub(crate) const ONE: Self = Self {
+        timeout: None,
+        retries: 0,
+        backoff: Duration::from_secs(1),
+    };
 
     /// The delay after the failed attempt of this number, counted from 1.
     pub(crate) fn delay_after(&self, attempt: u32) -> Duration {
-        let doubled = self.backoff.saturating_mul(2u32.saturating_pow(attempt.saturating_sub(1)));
+        let doubled = self
+            .backoff
+            .saturating_mul(2u32.saturating_pow(attempt.saturating_sub(1)));
         doubled.min(MAX_BACKOFF.max(self.backoff))
     }
 }

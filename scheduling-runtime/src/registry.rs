@@ -6,8 +6,8 @@ use std::any::{TypeId, type_name};
 use std::pin::Pin;
 use std::sync::OnceLock;
 
+use crate::context::JobContext;
 use crate::error::BoxError;
-use crate::JobContext;
 
 /// An attribute's keys and their values, such as `("retries", "3")`.
 pub type Keys = &'static [(&'static str, &'static str)];
@@ -68,7 +68,11 @@ impl StateNeed {
     /// The need for a `T`.
     pub fn of<T: 'static>() -> Self {
         let in_arc = TypeId::of::<std::sync::Arc<T>>();
-        Self { name: type_name::<T>(), plain: TypeId::of::<T>(), in_arc }
+        Self {
+            name: type_name::<T>(),
+            plain: TypeId::of::<T>(),
+            in_arc,
+        }
     }
 }
 
@@ -83,13 +87,20 @@ pub struct TaskSite {
 impl TaskSite {
     /// `keys` holds any of `pool`, `timeout`, `retries` and `backoff`.
     pub const fn new(name: &'static str, source: Source, keys: Keys) -> Self {
-        Self { name, source, keys, index: OnceLock::new() }
+        Self {
+            name,
+            source,
+            keys,
+            index: OnceLock::new(),
+        }
     }
 
     /// Its place in [`task_sites`].
     #[inline]
     pub(crate) fn index(&self) -> Option<usize> {
-        *self.index.get_or_init(|| task_sites().position(|site| std::ptr::eq(site, self)))
+        *self
+            .index
+            .get_or_init(|| task_sites().position(|site| std::ptr::eq(site, self)))
     }
 }
 
@@ -104,5 +115,7 @@ pub(crate) fn declared_jobs() -> impl Iterator<Item = &'static DeclaredJob> {
 }
 
 pub(crate) fn task_sites() -> impl Iterator<Item = &'static TaskSite> {
-    inventory::iter::<DeclaredTask>.into_iter().map(|task| task.0)
+    inventory::iter::<DeclaredTask>
+        .into_iter()
+        .map(|task| task.0)
 }

@@ -81,7 +81,10 @@ pub struct RunRecord {
 impl RunRecord {
     /// How long after it was due it started.
     pub fn lateness(&self) -> Duration {
-        self.started.duration_since(self.due).try_into().unwrap_or_default()
+        self.started
+            .duration_since(self.due)
+            .try_into()
+            .unwrap_or_default()
     }
 }
 
@@ -167,7 +170,13 @@ pub struct JobQuery {
 
 impl Default for JobQuery {
     fn default() -> Self {
-        Self { search: None, pool: None, state: None, offset: 0, limit: 100 }
+        Self {
+            search: None,
+            pool: None,
+            state: None,
+            offset: 0,
+            limit: 100,
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use scheduling_time::Timestamp;
 use crate::error::BoxError;
 
 /// The answer to a call on a [`Store`].
-pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<Answer<T>, BoxError>> + Send + 'a>>;
+pub type StoreFuture<'a, T> =
+    Pin<Box<dyn Future<Output = Result<Answer<T>, BoxError>> + Send + 'a>>;
 
 /// Versioned, opaque records, and a clock that all replicas share.
 ///
@@ -17,7 +18,8 @@ pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<Answer<T>, BoxE
 pub trait Store: Send + Sync + 'static {
     /// Reads the record of each key, in order: `None` if there is none. It sees every swap that
     /// ended before the call. With no keys it only tells the time.
-    fn read<'a>(&'a self, app: &'a str, keys: &'a [String]) -> StoreFuture<'a, Vec<Option<Record>>>;
+    fn read<'a>(&'a self, app: &'a str, keys: &'a [String])
+    -> StoreFuture<'a, Vec<Option<Record>>>;
 
     /// Writes each record whose version is still the expected one, and raises that version by 1.
     /// Tells, in order, whether this call wrote it. Each swap is atomic; the batch need not be.

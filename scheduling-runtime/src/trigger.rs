@@ -17,14 +17,14 @@ use crate::policy::Overlap;
 /// assert_eq!(at_ten.to_string(), "0 0 10 * * *");
 /// # Ok::<(), scheduling::BoxError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trigger {
     pub(crate) cadence: Cadence,
     /// No firing comes sooner than this after the job is added.
     pub(crate) initial_delay: Duration,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cadence {
     Cron(Cron, Zone),
     FixedRate(Duration),
@@ -77,12 +77,17 @@ impl Trigger {
 
     /// Asks `next` for the first firing, and for the next one after each has ended.
     /// `None` ends the schedule.
-    pub fn custom(next: impl Fn(&TriggerContext) -> Option<Timestamp> + Send + Sync + 'static) -> Self {
+    pub fn custom(
+        next: impl Fn(&TriggerContext) -> Option<Timestamp> + Send + Sync + 'static,
+    ) -> Self {
         Self::new(Cadence::Custom(CustomTrigger(Arc::new(next))))
     }
 
     pub(crate) fn new(cadence: Cadence) -> Self {
-        Self { cadence, initial_delay: Duration::ZERO }
+        Self {
+            cadence,
+            initial_delay: Duration::ZERO,
+        }
     }
 
     /// The overlap policy of a job that states none.
@@ -98,7 +103,9 @@ impl Trigger {
         match &self.cadence {
             Cadence::Cron(cron, _) => cron.describe(),
             Cadence::FixedRate(period) => format!("every {}", format_duration(*period)),
-            Cadence::FixedDelay(delay) => format!("{} after each run ends", format_duration(*delay)),
+            Cadence::FixedDelay(delay) => {
+                format!("{} after each run ends", format_duration(*delay))
+            }
             Cadence::At(instant) => format!("once, at {instant}"),
             Cadence::Once => format!("once, {} after start", format_duration(self.initial_delay)),
             Cadence::Custom(_) => "as its custom trigger decides".to_owned(),
@@ -133,6 +140,14 @@ impl fmt::Debug for CustomTrigger {
         f.write_str("..")
     }
 }
+
+impl std::hash::Hash for CustomTrigger {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).addr().hash(state);
+    }
+}
+
+impl Eq for CustomTrigger {}
 
 impl PartialEq for CustomTrigger {
     fn eq(&self, other: &Self) -> bool {

@@ -24,7 +24,7 @@ use reader::{Reader, Sources};
 use zones::{ZoneOrigin, Zones};
 
 pub(crate) use crate::config::{check_name, name_key};
-pub(crate) use profile::profile_matches;
+pub(crate) use profile::evaluate as evaluate_profile;
 
 /// The pool of the tasks that name none.
 pub(crate) const DEFAULT_POOL: &str = "default";

@@ -7,12 +7,8 @@ use crate::config::{check_name, name_key, quoted};
 /// The profile that is active while no other is, as in Spring.
 const DEFAULT_PROFILE: &str = "default";
 
-/// Whether `expression` holds. A malformed one never does.
-pub(crate) fn profile_matches(expression: &str, active: &[String]) -> bool {
-    evaluate(expression, active) == Ok(true)
-}
-
-pub(super) fn evaluate(expression: &str, active: &[String]) -> Result<bool, String> {
+/// Whether `expression` holds.
+pub(crate) fn evaluate(expression: &str, active: &[String]) -> Result<bool, String> {
     let is_active = |name: &str| match name_key(name) {
         key if active.is_empty() => key == DEFAULT_PROFILE,
         key => active.iter().any(|profile| name_key(profile) == key),

@@ -1,3 +1,233 @@
-//! Pools.
+//! A pool: its own threads and its own bounded queue.
+//!
+//! All decisions are made under one lock, and every hold of it that changes anything ends in
+//! [`Pool::settle`], which keeps these invariants:
+//!
+//! 1. If any work could have a turn, a thread is alert: it will look without being called.
+//! 2. The inbox is open only while a thread is alert, or all slots are held. So work that is put
+//!    there, without the main lock, is found.
+//! 3. The inbox is open for no more work than the queue has room for.
+//!
+//! No user's code runs under either lock, not even a destructor.
 
+mod admit;
+mod control;
+mod crew;
+pub(crate) mod current;
+pub(crate) mod group;
+pub(crate) mod hooks;
+mod io;
+mod meter;
+pub(crate) mod route;
 pub(crate) mod settings;
+mod slots;
+mod waits;
+pub(crate) mod work;
+mod worker;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::task::Waker;
+
+pub(crate) use admit::Admission;
+use crew::{Call, Crew};
+use group::Group;
+use io::IoSlot;
+use meter::Meter;
+use settings::PoolConfig;
+use slots::Slots;
+use work::{WorkRef, flag, phase};
+
+use crate::sync::atomic::Ordering::{Relaxed, SeqCst};
+use crate::sync::atomic::{AtomicBool, AtomicU64};
+use crate::sync::thread::Thread;
+use crate::sync::{Apart, Mutex, MutexGuard};
+
+pub(crate) struct Pool {
+    pub(crate) name: Arc<str>,
+    pub(crate) group: Arc<Group>,
+    /// Stands for this pool in a lineage. Pools that share a bit are only treated more kindly.
+    bit: u16,
+    io: Arc<IoSlot>,
+    state: Apart<Mutex<State>>,
+    /// How much work has ended. It runs ahead of `Slots::released`.
+    ended: Apart<AtomicU64>,
+    inbox: Apart<Mutex<Inbox>>,
+    /// Tells a spinning thread to look.
+    news: Apart<AtomicBool>,
+}
+
+struct State {
+    slots: Slots,
+    crew: Crew,
+    meter: Meter,
+    stage: Stage,
+    inbox_is_open: bool,
+    /// Callers whose work is queued beyond the capacity, oldest first.
+    held_callers: VecDeque<(WorkRef, Thread)>,
+    /// Callers of `ready()`.
+    awaiting_room: Vec<Waker>,
+    /// Whether the last thread that was called for could not start.
+    short_of_threads: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    Open,
+    /// Only the runtime's own threads may submit.
+    Draining,
+    Closed,
+}
+
+/// Lets callers and threads pass work in batches, without meeting at the main lock.
+#[derive(Default)]
+struct Inbox {
+    work: VecDeque<WorkRef>,
+    room: usize,
+}
+
+type Guard<'a> = MutexGuard<'a, State>;
+
+impl Pool {
+    fn new(
+        name: Arc<str>,
+        config: PoolConfig,
+        group: Arc<Group>,
+        bit: u16,
+        io: Arc<IoSlot>,
+    ) -> Arc<Self> {
+        let state = State {
+            slots: Slots::new(config),
+            crew: Crew::default(),
+            meter: Meter::new(),
+            stage: Stage::Open,
+            inbox_is_open: false,
+            held_callers: VecDeque::new(),
+            awaiting_room: Vec::new(),
+            short_of_threads: false,
+        };
+        let state = Apart(Mutex::new(state));
+        let (ended, inbox, news) = Default::default();
+        Arc::new(Self {
+            name,
+            group,
+            bit,
+            io,
+            state,
+            ended,
+            inbox,
+            news,
+        })
+    }
+
+    #[inline]
+    fn lock(&self) -> Guard<'_> {
+        self.state.0.lock()
+    }
+
+    /// The lock, with all queued work in the queue.
+    fn lock_all(&self) -> Guard<'_> {
+        let mut state = self.lock();
+        if state.inbox_is_open {
+            self.collect(&mut state, false);
+        }
+        state
+    }
+
+    /// Moves the inbox's work to the queue, and leaves the inbox open or closed.
+    fn collect(&self, state: &mut State, open: bool) {
+        let slots = &mut state.slots;
+        let mut inbox = self.inbox.0.lock();
+        if slots.queue.is_empty() {
+            std::mem::swap(&mut slots.queue, &mut inbox.work);
+        } else {
+            slots.queue.append(&mut inbox.work);
+        }
+        state.inbox_is_open = open && state.stage == Stage::Open;
+        let room = slots.config.queue_capacity.saturating_sub(slots.queued());
+        inbox.room = if state.inbox_is_open { room } else { 0 };
+    }
+
+    /// Restores the invariants, and releases the lock.
+    #[inline]
+    fn settle(self: &Arc<Self>, mut state: Guard<'_>) {
+        let running = state.slots.running;
+        state.meter.note(running);
+        let is_watched = state.crew.is_alert() && !state.crew.spinning;
+        let owes_nothing = state.held_callers.is_empty()
+            && state.awaiting_room.is_empty()
+            && state.slots.trash.is_empty();
+        if !(is_watched && state.inbox_is_open && owes_nothing) {
+            self.settle_in_full(state);
+        }
+    }
+
+    fn settle_in_full(self: &Arc<Self>, mut state: Guard<'_>) {
+        let mut wakers = Vec::new();
+        if !(state.held_callers.is_empty() && state.awaiting_room.is_empty()) {
+            self.collect(&mut state, false);
+            self.share_out_room(&mut state, &mut wakers);
+        }
+        let unattended = |state: &State| !state.crew.is_alert() && !state.slots.is_saturated();
+        if state.inbox_is_open && unattended(&state) && !state.slots.wants_a_thread() {
+            self.collect(&mut state, false);
+        }
+        let mut call = None;
+        if state.slots.wants_a_thread() {
+            if !state.crew.is_alert() {
+                let turns = state.slots.turns;
+                call = Some(state.crew.call(turns));
+            } else if state.crew.spinning {
+                self.news.0.store(true, Relaxed);
+            }
+        }
+        if !state.inbox_is_open && !unattended(&state) && state.stage == Stage::Open {
+            self.collect(&mut state, true);
+        }
+        let trash = std::mem::take(&mut state.slots.trash);
+        drop(state);
+        match call {
+            Some(Call::Wake(member)) => member.thread.unpark(),
+            Some(Call::Hire(number)) => self.hire(number),
+            None => {}
+        }
+        wakers.into_iter().for_each(Waker::wake);
+        if !trash.is_empty() {
+            self.group.hooks.off_the_clock(|| drop(trash));
+        }
+    }
+
+    /// Lets go of the callers for whom there is now room.
+    fn share_out_room(&self, state: &mut State, wakers: &mut Vec<Waker>) {
+        let State {
+            slots,
+            held_callers,
+            ..
+        } = state;
+        let ended = self.ended.0.load(SeqCst);
+        let let_go = |(work, caller): &(WorkRef, Thread)| {
+            work.head().clear(flag::HOLDS_CALLER);
+            caller.unpark();
+        };
+        held_callers
+            .retain(|held| held.0.head().phase() == phase::QUEUED || (let_go(held), false).1);
+        while slots.fits(
+            (slots.queued() + 1).saturating_sub(held_callers.len()),
+            ended,
+        ) {
+            let Some(held) = held_callers.pop_front() else {
+                break;
+            };
+            let_go(&held);
+        }
+        if self.has_room(state) {
+            *wakers = std::mem::take(&mut state.awaiting_room);
+        }
+    }
+
+    fn has_room(&self, State { slots, stage, .. }: &State) -> bool {
+        *stage == Stage::Closed
+            || slots.limit < slots.config.max_size
+            || slots.fits(slots.queued() + 1, self.ended.0.load(SeqCst))
+    }
+}

@@ -98,7 +98,10 @@ impl PoolConfig {
 
     /// How many tasks may wait; 0 is a direct hand-off. The default is 1,000,000.
     pub fn queue_capacity(self, queue_capacity: usize) -> Self {
-        Self { queue_capacity, ..self }
+        Self {
+            queue_capacity,
+            ..self
+        }
     }
 
     /// What happens to a task for which there is no room.
@@ -108,12 +111,18 @@ impl PoolConfig {
 
     /// What comes before each thread's number in its name. The default is the pool's name and `-`.
     pub fn thread_name_prefix(self, prefix: impl Into<String>) -> Self {
-        Self { thread_name_prefix: Some(prefix.into()), ..self }
+        Self {
+            thread_name_prefix: Some(prefix.into()),
+            ..self
+        }
     }
 
     /// Each thread's stack, in bytes. The default is the standard library's.
     pub fn stack_size(self, bytes: usize) -> Self {
-        Self { stack_size: Some(bytes), ..self }
+        Self {
+            stack_size: Some(bytes),
+            ..self
+        }
     }
 
     /// How its threads compete for the CPU.
@@ -124,18 +133,36 @@ impl PoolConfig {
     /// Each setting that no pool can have: its key, and the cause.
     pub(crate) fn mistakes(&self) -> Vec<(&'static str, String)> {
         let mut found = Vec::new();
-        let Self { max_size, core_size, .. } = self;
+        let Self {
+            max_size,
+            core_size,
+            ..
+        } = self;
         if !(1..=MAX_SIZE).contains(max_size) {
-            found.push(("max_size", format!("max_size {max_size} is outside 1-{MAX_SIZE}")));
+            found.push((
+                "max_size",
+                format!("max_size {max_size} is outside 1-{MAX_SIZE}"),
+            ));
         } else if core_size > max_size {
-            let cause = format!("core_size {core_size} is above max_size {max_size}; raise max_size too");
+            let cause =
+                format!("core_size {core_size} is above max_size {max_size}; raise max_size too");
             found.push(("core_size", cause));
         }
         if let Some(bytes) = self.stack_size.filter(|bytes| !STACK_SIZES.contains(bytes)) {
-            found.push(("stack_size", format!("stack_size {bytes} is outside 64 KiB to 1 GiB")));
+            found.push((
+                "stack_size",
+                format!("stack_size {bytes} is outside 64 KiB to 1 GiB"),
+            ));
         }
-        if self.thread_name_prefix.as_ref().is_some_and(|prefix| prefix.contains('\0')) {
-            found.push(("thread_name_prefix", "thread_name_prefix holds a NUL character".to_owned()));
+        if self
+            .thread_name_prefix
+            .as_ref()
+            .is_some_and(|prefix| prefix.contains('\0'))
+        {
+            found.push((
+                "thread_name_prefix",
+                "thread_name_prefix holds a NUL character".to_owned(),
+            ));
         }
         found
     }

@@ -131,6 +131,11 @@ impl Origin {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let error = super::text::with_causes(&*self.error);
-        write!(f, "{} `{}` failed: {error}", self.origin.as_str(), self.name)
+        write!(
+            f,
+            "{} `{}` failed: {error}",
+            self.origin.as_str(),
+            self.name
+        )
     }
 }

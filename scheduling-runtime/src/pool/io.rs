@@ -1,0 +1,70 @@
+//! The small tokio runtime that serves a pool's sockets, timers and `tokio::spawn`.
+//!
+//! The pool's threads only enter it, so it goes on while they are blocked.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use tokio::runtime::{Builder, Handle, Runtime};
+
+use super::group::Group;
+use super::route;
+use crate::report::text::panic_message;
+use crate::sync::Mutex;
+use crate::threads;
+
+/// Made on first use.
+#[derive(Default)]
+pub(super) struct IoSlot(Mutex<Option<(Handle, Option<Runtime>)>>);
+
+impl IoSlot {
+    pub(super) fn handle(
+        &self,
+        group: &Arc<Group>,
+        pool: &str,
+        low_priority: bool,
+    ) -> io::Result<Handle> {
+        let mut slot = self.0.lock();
+        if let Some((handle, _)) = &*slot {
+            return Ok(handle.clone());
+        }
+        let group = Arc::downgrade(group);
+        let mut builder = Builder::new_multi_thread();
+        builder
+            .worker_threads(1)
+            .enable_all()
+            .thread_name(format!("{pool}-io"))
+            .on_thread_start(move || {
+                group.upgrade().iter().for_each(route::adopt_thread);
+                if low_priority {
+                    threads::lower_priority();
+                }
+            });
+        // tokio panics when it can't start its thread.
+        let built = catch_unwind(AssertUnwindSafe(|| builder.build()));
+        let runtime = built.map_err(|panic| io::Error::other(panic_message(&*panic)))??;
+        Ok(slot
+            .insert((runtime.handle().clone(), Some(runtime)))
+            .0
+            .clone())
+    }
+
+    pub(super) fn stop(&self) {
+        let runtime = self
+            .0
+            .lock()
+            .as_mut()
+            .and_then(|(_, runtime)| runtime.take());
+        if let Some(runtime) = runtime {
+            runtime.shutdown_background();
+        }
+    }
+}
+
+/// A plain drop would block, and panics in async code.
+impl Drop for IoSlot {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

@@ -1,0 +1,210 @@
+//! What surrounds each turn of a body: its span, decorators, panic capture, timeout and retries.
+//!
+//! Nothing here is generic, so an application compiles it once, however many tasks it has.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use tracing::Span;
+
+use crate::clock::{Alarm, Urgency};
+use crate::error::{BoxError, TaskError};
+use crate::policy::Attempts;
+use crate::pool::Pool;
+use crate::pool::hooks::{Decoration, shielded};
+use crate::pool::work::{Head, Turn, WorkRef, flag};
+use crate::report::event::Event;
+use crate::report::log;
+use crate::report::text::{panic_message, with_causes};
+use crate::sync::atomic::Ordering::SeqCst;
+
+/// What only some bodies have. The others don't pay for it.
+pub(crate) struct Extras {
+    span: Span,
+    decorations: Vec<Decoration>,
+    attempts: Attempts,
+    /// The number of the latest attempt, from 1.
+    number: u32,
+    in_attempt: bool,
+    /// The attempt's timeout, or the end of the backoff.
+    alarm: Option<Alarm>,
+    /// Makes a task's body anew.
+    pub(super) again: Option<Box<dyn Any + Send>>,
+}
+
+pub(crate) type MaybeExtras = Option<Box<Extras>>;
+
+impl Extras {
+    /// Captures the decorators' context on this thread.
+    ///
+    /// # Errors
+    ///
+    /// If a decorator panics: the body must not run in the wrong context.
+    #[inline]
+    pub(crate) fn capture(
+        pool: &Pool,
+        span: Span,
+        attempts: &Attempts,
+    ) -> Result<MaybeExtras, TaskError> {
+        let is_plain = attempts.timeout.is_none() && attempts.retries == 0;
+        if is_plain && span.is_none() && pool.group.hooks.user.decorators.is_empty() {
+            return Ok(None);
+        }
+        Self::capture_in_full(pool, span, *attempts).map(Some)
+    }
+
+    pub(super) fn capture_in_full(
+        pool: &Pool,
+        span: Span,
+        attempts: Attempts,
+    ) -> Result<Box<Self>, TaskError> {
+        let decorators = &pool.group.hooks.user.decorators;
+        let decorations = guard(|| decorators.iter().map(|capture| capture()).collect())?;
+        Ok(Box::new(Self {
+            span,
+            decorations,
+            attempts,
+            number: 0,
+            in_attempt: false,
+            alarm: None,
+            again: None,
+        }))
+    }
+
+    pub(super) fn number(&self) -> u32 {
+        self.number
+    }
+
+    pub(super) fn span(&self) -> &Span {
+        &self.span
+    }
+
+    pub(super) fn may_retry(&self, head: &Head) -> bool {
+        self.number <= self.attempts.retries && self.number < u32::MAX && head.stopped().is_none()
+    }
+
+    pub(super) fn begin(&mut self, pool: &Arc<Pool>, work: &dyn Fn() -> WorkRef) {
+        if self.in_attempt {
+            return;
+        }
+        self.in_attempt = true;
+        self.number += 1;
+        let (number, is_last) = (self.number, self.number > self.attempts.retries);
+        self.alarm = self.attempts.timeout.and_then(|timeout| {
+            let (clock, pool, work) = (&pool.group.clock, Arc::clone(pool), work());
+            clock.alarm(clock.after(timeout), Urgency::Exact, move || {
+                time_out(&pool, &work, number, is_last)
+            })
+        });
+    }
+
+    /// Gives up the slot, and queues the work again when its backoff is over. False if
+    /// the alarm for that rang too soon to do it.
+    pub(super) fn back_off(&mut self, pool: &Arc<Pool>, work: WorkRef, error: &BoxError) -> bool {
+        let (attempt, delay) = (self.number, self.attempts.delay_after(self.number));
+        shielded(|| {
+            let (name, error) = (work.name(), with_causes(&**error));
+            self.span
+                .in_scope(|| log::retrying(&name, attempt, delay, &error));
+            pool.group.hooks.emit(|| Event::Retrying {
+                name,
+                attempt,
+                delay,
+                error,
+            });
+        });
+        self.in_attempt = false;
+        let (clock, home, later) = (&pool.group.clock, Arc::clone(pool), Arc::clone(&work));
+        // The alarm comes first, since a test's clock moves on as soon as the work is at rest.
+        self.alarm = clock.alarm(clock.after(delay), Urgency::Exact, move || {
+            home.retry(&later)
+        });
+        pool.back_off(work.head());
+        self.alarm.as_ref().is_some_and(Alarm::is_set)
+    }
+}
+
+/// Finishes a turn that ended in [`Extras::back_off`], once the body's lock is released.
+pub(super) fn after_backing_off(pool: &Arc<Pool>, work: &WorkRef, alarm_is_set: bool) -> Turn {
+    if let Some(error) = work.head().stopped() {
+        pool.withdraw(work, error);
+    } else if !alarm_is_set {
+        pool.retry(work);
+    }
+    Turn::BackedOff
+}
+
+fn time_out(pool: &Arc<Pool>, work: &WorkRef, attempt: u32, is_last: bool) {
+    work.head().timed_out.fetch_max(attempt, SeqCst);
+    let is_on_a_thread = pool.interrupt(work, is_last.then_some(TaskError::TimedOut));
+    if is_on_a_thread && !is_last {
+        let warning = format!(
+            "`{}` timed out in attempt {attempt}; the next one waits for it to return",
+            work.name()
+        );
+        pool.group
+            .hooks
+            .off_the_clock(move || log::warning(&warning));
+    }
+}
+
+#[inline]
+fn guard<T>(body: impl FnOnce() -> T) -> Result<T, TaskError> {
+    catch_unwind(AssertUnwindSafe(body)).map_err(|panic| {
+        let message = panic_message(&*panic);
+        shielded(|| drop(panic));
+        TaskError::Panicked(message)
+    })
+}
+
+/// Calls `poll` once, unless the attempt is over. An error ends the attempt.
+#[inline]
+pub(super) fn run_turn(
+    head: &Head,
+    extras: &mut MaybeExtras,
+    poll: &mut dyn FnMut(),
+) -> Result<(), TaskError> {
+    if let Some(error) = head.stopped() {
+        return Err(error);
+    }
+    match extras {
+        None => guard(poll),
+        Some(extras) => run_turn_in_full(head, extras, poll),
+    }
+}
+
+fn run_turn_in_full(head: &Head, extras: &Extras, poll: &mut dyn FnMut()) -> Result<(), TaskError> {
+    let has_timed_out = || head.timed_out.load(SeqCst) >= extras.number;
+    if has_timed_out() && !head.has(flag::BLOCKS) {
+        return Err(TaskError::TimedOut);
+    }
+    let mut outcome = None;
+    let mut poll_once = || _ = outcome.get_or_insert_with(|| guard(&mut *poll));
+    let decorated = guard(|| {
+        extras
+            .span
+            .in_scope(|| decorate(&extras.decorations, &mut poll_once))
+    });
+    match (outcome, decorated) {
+        (None, Err(panic)) => Err(panic),
+        (None, Ok(())) => Err(TaskError::Panicked(
+            "a decorator did not run the body".to_owned(),
+        )),
+        // A `fn` that watches its flag returns early, with its work undone.
+        (Some(Ok(())), _)
+            if head.has(flag::BLOCKS) && has_timed_out() && extras.may_retry(head) =>
+        {
+            Err(TaskError::TimedOut)
+        }
+        // What the body did stands, whatever a decorator did afterwards.
+        (Some(outcome), _) => outcome,
+    }
+}
+
+fn decorate(decorations: &[Decoration], poll: &mut dyn FnMut()) {
+    match decorations {
+        [] => poll(),
+        [outer, inner @ ..] => outer(&mut || decorate(inner, poll)),
+    }
+}
