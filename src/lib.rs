@@ -44,6 +44,8 @@ pub use scheduling_runtime::{
     TriggerContext, WhenFull, runtime,
 };
 
+pub mod store;
+
 /// Cron expressions, zones and instants.
 pub mod time {
     pub use scheduling_time::{Cron, ParseError, Timestamp, Zone};
