@@ -21,7 +21,7 @@ use crate::pool::settings::PoolConfig;
 use crate::registry::{DeclaredJob, declared_jobs, task_sites};
 use crate::trigger::Trigger;
 use reader::{Reader, Sources};
-use zones::{ZoneOrigin, Zones};
+use zones::Zones;
 
 pub(crate) use crate::config::{check_name, name_key};
 pub(crate) use profile::evaluate as evaluate_profile;
@@ -53,7 +53,6 @@ pub(crate) struct Inputs {
 }
 
 pub(crate) struct Plan {
-    pub(crate) zone: Zone,
     pub(crate) profiles: Vec<String>,
     pub(crate) shutdown_timeout: Duration,
     pub(crate) lease: Duration,
@@ -107,11 +106,6 @@ pub(crate) fn make(inputs: &Inputs) -> Result<Plan, Error> {
         .collect();
     let mut reader = Reader::new(&sources, String::new(), &mut mistakes);
     let zones = Zones::read(inputs, &top, &mut reader);
-    if let ZoneOrigin::UnreadableHost(cause) = &zones.origin {
-        warnings.push(format!(
-            "the host's zone is unknown, so times are shown in UTC: {cause}"
-        ));
-    }
     let profiles = reader
         .each(&top, "profiles", profile::names)
         .map(|lists| lists.concat());
@@ -144,7 +138,6 @@ pub(crate) fn make(inputs: &Inputs) -> Result<Plan, Error> {
         .unwrap_or(DEFAULT_SHUTDOWN_TIMEOUT);
     let jobs = found.jobs.into_iter().map(|job| job.plan).collect();
     Ok(Plan {
-        zone: zones.default,
         profiles,
         shutdown_timeout,
         lease,

@@ -31,9 +31,7 @@ pub(super) fn plan(
     let mut zone_is_unclear = false;
     for &layer in overrides {
         if has_cadence(layer) {
-            let zone = shared(&sections, "zone", |old| {
-                old.contains_key("cron") || is_bare_zone(old)
-            });
+            let zone = shared(&sections, "zone", |old| old.contains_key("cron"));
             zone_is_unclear |= zone.is_err();
             let delay = shared(&sections, "initial_delay", has_cadence);
             let kept = [("zone", zone), ("initial_delay", delay)];
@@ -76,11 +74,6 @@ fn has_cadence(section: &Section) -> bool {
     CADENCES.iter().any(|key| section.contains_key(key))
 }
 
-/// `#[scheduled(zone = "…")]`, which waits for a `cron` from config.
-fn is_bare_zone(section: &Section) -> bool {
-    section.contains_key("zone") && !has_cadence(section)
-}
-
 fn pick(layer: &Section, keys: &[&'static str]) -> impl Iterator<Item = (&'static str, Setting)> {
     keys.iter()
         .filter_map(|&key| Some((key, layer.get(key)?.clone())))
@@ -92,11 +85,11 @@ struct Disagree;
 fn shared(
     sections: &[Section],
     key: &str,
-    counts: impl Fn(&Section) -> bool,
+    could_say: impl Fn(&Section) -> bool,
 ) -> Result<Option<Setting>, Disagree> {
     let mut settings = sections
         .iter()
-        .filter(|old| counts(old))
+        .filter(|old| old.contains_key(key) || could_say(old))
         .map(|old| old.get(key));
     let first = settings.next().flatten();
     let agree = settings.all(|other| other.map(|s| &s.texts) == first.map(|s| &s.texts));
