@@ -57,3 +57,6 @@ pub mod __private {
     pub use scheduling_macros::declare;
     pub use scheduling_runtime::__private::*;
 }
+
+#[cfg(doctest)]
+mod doctests;

@@ -1,0 +1,22 @@
+//! Compiles and runs the Rust blocks of the manual.
+//!
+//! A block that starts a runtime or declares a job is marked `standalone_crate`, since rustdoc
+//! would link it with the others, and each would see all their jobs.
+
+#[doc = include_str!("../docs/config.md")]
+mod config {}
+
+#[doc = include_str!("../docs/cron.md")]
+mod cron {}
+
+#[doc = include_str!("../docs/from-spring.md")]
+mod from_spring {}
+
+#[doc = include_str!("../docs/scheduling.md")]
+mod scheduling {}
+
+#[doc = include_str!("../docs/tasks-and-pools.md")]
+mod tasks_and_pools {}
+
+#[doc = include_str!("../docs/testing.md")]
+mod testing {}
