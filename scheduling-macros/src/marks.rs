@@ -13,7 +13,7 @@ use crate::library;
 use crate::mistakes::Mistakes;
 use crate::parse::function::Qualifiers;
 use crate::parse::owner::Owner;
-use crate::tokens::{delimit, stream, visible};
+use crate::tokens::{delimit, keep_precedence, stream, visible};
 
 /// What one attribute left behind.
 pub(crate) struct Mark {
@@ -129,7 +129,7 @@ fn mark_each(items: ParseStream<'_>, mark: &TokenStream) -> syn::Result<TokenStr
         if may_be_scheduled && is_function(&items.fork()) {
             mark.to_tokens(&mut marked);
         }
-        items.parse::<TokenTree>()?.to_tokens(&mut marked);
+        keep_precedence(items.parse()?).to_tokens(&mut marked);
     }
     Ok(marked)
 }

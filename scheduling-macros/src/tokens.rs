@@ -1,6 +1,7 @@
 //! Looking through tokens that we never parse: types, patterns and bodies.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::Type;
 use syn::spanned::Spanned;
 
 pub(crate) fn is_word(token: &TokenTree, word: &str) -> bool {
@@ -65,36 +66,85 @@ pub(crate) fn type_length(tokens: &[TokenTree]) -> usize {
     tokens.len()
 }
 
-/// Copies `tokens` at every depth, and shows `replace` what remains at each step.
-/// It may answer with how many tokens to drop, and what to put in their place.
-pub(crate) fn rewrite(
-    tokens: &TokenStream,
-    replace: &impl Fn(&[TokenTree]) -> Option<(usize, TokenStream)>,
-) -> TokenStream {
-    let tokens: Vec<_> = tokens.clone().into_iter().collect();
-    let mut rewritten = TokenStream::new();
-    let mut rest = &tokens[..];
-    while let Some(first) = rest.first() {
-        let (length, replacement) = replace(rest).unwrap_or_else(|| match first {
-            TokenTree::Group(group) => (1, rewrite_group(group, replace).into()),
-            token => (1, token.clone().into()),
-        });
-        rewritten.extend(replacement);
-        rest = &rest[length..];
-    }
-    rewritten
+/// Given the tokens that remain in a group, how many to drop and what to put in their place.
+type Replace<'a> = &'a dyn Fn(&[TokenTree]) -> Option<(usize, TokenStream)>;
+
+/// Offers `replace` every position in `tokens`, at every depth.
+pub(crate) fn rewrite(tokens: &TokenStream, replace: Replace<'_>) -> TokenStream {
+    changed(tokens, replace).unwrap_or_else(|| tokens.clone())
 }
 
-fn rewrite_group(
-    group: &Group,
-    replace: &impl Fn(&[TokenTree]) -> Option<(usize, TokenStream)>,
-) -> TokenTree {
-    let rewritten = rewrite(&group.stream(), replace);
-    // A rebuilt fragment of `macro_rules!` would lose its precedence, so keep what is unchanged.
-    if group.delimiter() == Delimiter::None && rewritten.to_string() == group.stream().to_string() {
-        return group.clone().into();
+/// `None` if nothing was replaced, so that the caller can keep the original.
+fn changed(tokens: &TokenStream, replace: Replace<'_>) -> Option<TokenStream> {
+    let tokens: Vec<_> = tokens.clone().into_iter().collect();
+    let (mut rewritten, mut is_changed) = (TokenStream::new(), false);
+    let mut rest = &tokens[..];
+    while let Some(first) = rest.first() {
+        let replacement = replace(rest).or_else(|| {
+            let TokenTree::Group(group) = first else {
+                return None;
+            };
+            let inside = changed(&group.stream(), replace)?;
+            Some((1, delimit(group.delimiter(), group.span(), inside).into()))
+        });
+        is_changed |= replacement.is_some();
+        let (length, next) = replacement.unwrap_or_else(|| (1, first.clone().into()));
+        rewritten.extend(next.into_iter().map(keep_precedence));
+        rest = &rest[length..];
     }
-    delimit(group.delimiter(), group.span(), rewritten)
+    is_changed.then_some(rewritten)
+}
+
+/// Puts parentheses around a fragment of `macro_rules!` that holds an operator.
+///
+/// The compiler ignores the invisible group of a fragment that a macro has handled, so that
+/// `$sum * 2` would turn into `a + b * 2`.
+pub(crate) fn keep_precedence(token: TokenTree) -> TokenTree {
+    match &token {
+        TokenTree::Group(group)
+            if group.delimiter() == Delimiter::None && is_operation(&group.stream()) =>
+        {
+            delimit(
+                Delimiter::Parenthesis,
+                generated_at(group.span()),
+                group.stream(),
+            )
+        }
+        _ => token,
+    }
+}
+
+fn is_operation(fragment: &TokenStream) -> bool {
+    const DECLARATIONS: [&str; 11] = [
+        "const",
+        "enum",
+        "fn",
+        "impl",
+        "let",
+        "macro_rules",
+        "static",
+        "struct",
+        "trait",
+        "type",
+        "use",
+    ];
+
+    let tokens: Vec<_> = fragment.clone().into_iter().collect();
+    let has = |word: &str| tokens.iter().any(|token| is_word(token, word));
+    let has_operator = has("as")
+        || tokens.iter().any(|token| {
+            "+-*/%^&|<>=!"
+                .chars()
+                .any(|operator| is_punct(token, operator))
+        })
+        || tokens
+            .windows(2)
+            .any(|pair| pair.iter().all(|token| is_punct(token, '.')));
+    let is_path = matches!(
+        syn::parse2(fragment.clone()),
+        Ok(Type::Path(_) | Type::Macro(_))
+    );
+    has_operator && !is_path && !DECLARATIONS.into_iter().any(has)
 }
 
 pub(crate) fn delimit(delimiter: Delimiter, span: Span, tokens: TokenStream) -> TokenTree {

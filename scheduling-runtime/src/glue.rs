@@ -101,7 +101,9 @@ impl<T, E: Into<BoxError>> JobOutput for Result<T, E> {
 }
 
 /// Boxes one attempt of an async job.
-pub fn job_future(attempt: impl Future<Output = Result<(), BoxError>> + Send + 'static) -> JobFuture {
+pub fn job_future(
+    attempt: impl Future<Output = Result<(), BoxError>> + Send + 'static,
+) -> JobFuture {
     Box::pin(attempt)
 }
 
@@ -135,7 +137,10 @@ macro_rules! verdict_in_words {
 
 verdict_in_words!(ErrDisplay, Display, |error| error.to_string());
 verdict_in_words!(ErrDebug, Debug, |error| format!("{error:?}"));
-verdict_in_words!(ErrOpaque, Sized, |_| format!("an error of type `{}`", type_name::<E>()));
+verdict_in_words!(ErrOpaque, Sized, |_| format!(
+    "an error of type `{}`",
+    type_name::<E>()
+));
 
 /// Offers the verdict `V` on a task's output `T`, and derefs to the next best.
 ///
@@ -150,7 +155,11 @@ pub struct Probe<T, V, Next> {
 impl<T, V, Next> Probe<T, V, Next> {
     #[inline]
     fn new(verdict: fn() -> V, next: Next) -> Self {
-        Self { output: PhantomData, verdict, next }
+        Self {
+            output: PhantomData,
+            verdict,
+            next,
+        }
     }
 }
 
@@ -172,13 +181,19 @@ impl<T, V, Next> Deref for Probe<T, V, Next> {
 }
 
 /// Every verdict, from the one that keeps most of an error to the one for no error.
-pub type Verdicts<T> =
-    Probe<T, ErrIntoBox, Probe<T, ErrDisplay, Probe<T, ErrDebug, Probe<T, ErrOpaque, Probe<T, NeverFails, ()>>>>>;
+type Verdicts<T> = Probe<
+    T,
+    ErrIntoBox,
+    Probe<T, ErrDisplay, Probe<T, ErrDebug, Probe<T, ErrOpaque, Probe<T, NeverFails, ()>>>>,
+>;
 
 #[inline]
 fn verdicts<T>() -> Verdicts<T> {
     let opaque = Probe::new(|| ErrOpaque, Probe::new(|| NeverFails, ()));
-    Probe::new(|| ErrIntoBox, Probe::new(|| ErrDisplay, Probe::new(|| ErrDebug, opaque)))
+    Probe::new(
+        || ErrIntoBox,
+        Probe::new(|| ErrDisplay, Probe::new(|| ErrDebug, opaque)),
+    )
 }
 
 /// Probes what a closure returns.
