@@ -30,6 +30,8 @@ struct VirtualTime {
     /// Shared by the runtimes of one test.
     mono: Arc<AtomicI64>,
     wall_lead: AtomicI64,
+    /// The wall time at which the test began. No step of a runtime's own clock changes it.
+    origin: Nanos,
 }
 
 type Action = Box<dyn FnOnce() + Send>;
@@ -71,9 +73,13 @@ impl Clock {
     }
 
     /// A clock that moves only when `mono` is moved, and whose alarms wait for [`Clock::ring`].
-    pub(crate) fn virtual_at(mono: Arc<AtomicI64>, wall: Nanos) -> Self {
+    pub(crate) fn virtual_at(mono: Arc<AtomicI64>, origin: Nanos, wall: Nanos) -> Self {
         let wall_lead = AtomicI64::new(wall.saturating_sub(mono.load(SeqCst)));
-        Self::new(Some(VirtualTime { mono, wall_lead }))
+        Self::new(Some(VirtualTime {
+            mono,
+            wall_lead,
+            origin,
+        }))
     }
 
     fn new(virtual_time: Option<VirtualTime>) -> Self {
@@ -104,6 +110,12 @@ impl Clock {
                 .elapsed()
                 .map_or(0, nanos::of_duration),
         }
+    }
+
+    /// In a test, the time that its runtimes share, whatever their own wall clocks say.
+    pub(crate) fn test_time(&self) -> Option<Timestamp> {
+        let time = self.0.virtual_time.as_ref()?;
+        Some(nanos::to_timestamp(time.origin.saturating_add(self.mono())))
     }
 
     pub(crate) fn now(&self) -> Now {

@@ -1,10 +1,9 @@
 //! Pools, scheduler and cluster protocol of `scheduling-framework`, which re-exports all of it.
 
-#![allow(dead_code)]
-
 mod api;
 mod catch_up;
 mod clock;
+mod cluster;
 mod config;
 mod context;
 mod engine;
@@ -33,6 +32,7 @@ pub use api::job_handle::{JobHandle, StartedRun};
 pub use api::pool_handle::PoolHandle;
 pub use api::runtime::Runtime;
 pub use api::test_runtime::TestRuntime;
+pub use cluster::memory::MemoryStore;
 pub use config::Config;
 pub use context::JobContext;
 pub use engine::ShutdownReport;
@@ -62,6 +62,8 @@ pub mod runtime {
 pub mod __private {
     pub use inventory;
 
+    #[cfg(fuzzing)]
+    pub use crate::cluster::protocol::check_round_trip;
     pub use crate::context::state;
     pub use crate::glue::{
         JobOutput, JobParameter, Receiver, job_future, probe_fn, probe_future, probe_future_fn,

@@ -122,6 +122,12 @@ impl TestRuntime {
         self.timeline.set_patience(limit);
     }
 
+    /// Ends this runtime as the death of its process would: its runs stop where they are, and
+    /// neither its store nor its hooks are told. Runtimes beside it go on.
+    pub fn crash(self) {
+        self.runtime.0.crash();
+    }
+
     /// Sends this thread's task calls to this runtime.
     pub fn enter(&self) -> EnterGuard {
         route::enter(&self.runtime.0.group, false).into()

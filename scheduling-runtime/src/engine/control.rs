@@ -9,6 +9,7 @@ use super::Engine;
 use super::board::{Board, Effects, Entry};
 use super::cluster_link::ClusterLink;
 use super::run::{JobRun, Setup};
+use crate::cluster::protocol::MAX_TRIGGERS;
 use crate::error::{Error, ErrorKind};
 use crate::job::{Job, JobBody};
 use crate::nanos::{self, Now};
@@ -85,6 +86,11 @@ impl Engine {
         plan::check_name("job", body.name())
             .map_err(|cause| Error::new(ErrorKind::Invalid, cause))?;
         self.check_policy(&policy).map_err(invalid)?;
+        if policy.scope == Scope::Cluster && more_triggers.len() >= MAX_TRIGGERS {
+            return Err(invalid(format!(
+                "a cluster job can have at most {MAX_TRIGGERS} triggers"
+            )));
+        }
         std::iter::once(&trigger)
             .chain(&more_triggers)
             .try_for_each(|trigger| check_trigger(trigger, &policy))

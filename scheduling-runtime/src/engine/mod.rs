@@ -203,8 +203,8 @@ impl Supervisor for Engine {
         let claim = self
             .cluster
             .get()
-            .and_then(|cluster| Some((cluster, run.fence()?)));
-        if let Some((cluster, _)) = claim {
+            .and_then(|cluster| run.fence().map(|_| cluster));
+        if let Some(cluster) = claim {
             past.set_replica(Some(cluster.replica()));
         }
         let hooks = &self.group.hooks;
@@ -212,8 +212,8 @@ impl Supervisor for Engine {
         // Before the board hears of it, so that listeners are told of this run before the next.
         hooks.emit(|| Event::Ended(record()));
         let followers = self.change(|board, now, _| board.end(run, &past, now));
-        if let Some((cluster, fence)) = claim {
-            cluster.run_ended(record(), fence, run.has_started());
+        if let Some(cluster) = claim {
+            cluster.run_ended(record(), run.has_started());
         }
         followers
             .into_iter()

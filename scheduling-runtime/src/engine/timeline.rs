@@ -4,7 +4,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicI64};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use super::Engine;
@@ -17,6 +17,8 @@ const PATIENCE_WITH_HOOKS: Duration = Duration::from_secs(2);
 
 pub(crate) struct Timeline {
     mono: Arc<AtomicI64>,
+    /// The wall time that the first runtime was started at.
+    origin: OnceLock<Nanos>,
     members: Mutex<Vec<Weak<Engine>>>,
     patience: Mutex<Duration>,
     /// Whether some thread is moving time.
@@ -36,6 +38,7 @@ impl Timeline {
         let patience = Mutex::new(Duration::from_secs(10));
         Arc::new(Self {
             mono: Arc::default(),
+            origin: OnceLock::new(),
             members: Mutex::default(),
             patience,
             is_driven: AtomicBool::new(false),
@@ -43,11 +46,20 @@ impl Timeline {
     }
 
     pub(crate) fn clock_at(&self, wall: Nanos) -> Clock {
-        Clock::virtual_at(Arc::clone(&self.mono), wall)
+        Clock::virtual_at(
+            Arc::clone(&self.mono),
+            *self.origin.get_or_init(|| wall),
+            wall,
+        )
     }
 
     pub(crate) fn join(&self, engine: &Arc<Engine>) {
         self.members.lock().push(Arc::downgrade(engine));
+    }
+
+    /// How many runtimes have joined, living or not.
+    pub(super) fn joined(&self) -> usize {
+        self.members.lock().len()
     }
 
     pub(super) fn patience(&self) -> Duration {

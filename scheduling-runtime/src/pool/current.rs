@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use scheduling_time::Timestamp;
+
 use super::Pool;
 use super::work::{Head, WorkRef, flag};
 use crate::sync::atomic::Ordering::SeqCst;
@@ -59,6 +61,12 @@ pub(super) fn work() -> Option<(WorkRef, Arc<Pool>)> {
     let pool = POOL.try_with(|pool| pool.borrow().clone()).ok()??;
     let work = Arc::clone(pool.lock().slots.seated.get(running.seat)?);
     Some((work, pool))
+}
+
+/// The shared virtual time, on a thread of a test runtime's pool.
+pub(crate) fn test_time() -> Option<Timestamp> {
+    POOL.try_with(|pool| pool.borrow().as_ref()?.group.clock.test_time())
+        .ok()?
 }
 
 fn work_in_virtual_time() -> Option<WorkRef> {

@@ -67,7 +67,7 @@ impl Hooks {
         ]);
     }
 
-    pub(super) fn close(&self) {
+    pub(crate) fn close(&self) {
         let _lanes = self.lanes.lock().take();
     }
 

@@ -1,0 +1,11 @@
+//! Several replicas on one store, in virtual time.
+
+mod control;
+mod crashes;
+mod downtime;
+mod firings;
+mod load;
+mod outages;
+mod records;
+mod rig;
+mod schedule_changes;

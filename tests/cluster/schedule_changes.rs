@@ -1,0 +1,85 @@
+//! Deploys, rollbacks and `reschedule`.
+
+use scheduling::Trigger;
+
+use crate::rig::*;
+
+fn daily(hour: u64) -> Trigger {
+    cron(&format!("0 0 {hour} * * *"))
+}
+
+#[test]
+fn only_a_schedule_that_was_in_force_can_be_missed() {
+    let rig = Rig::default();
+    let ([old], _) = rig.replicas(|| rig.job(daily(3), 0));
+    pass(&old, 12 * HOUR);
+    drop(old);
+    let new = rig.start(12 * HOUR);
+    add(&new, rig.job(daily(9), 0));
+    pass(&new, DAY);
+    assert_eq!(
+        (rig.dues(), rig.log().skips),
+        (vec![3 * HOUR, DAY + 9 * HOUR], vec![])
+    );
+}
+
+#[test]
+fn a_firing_that_the_old_schedule_missed_still_runs() {
+    let rig = Rig::default();
+    drop(rig.replicas::<1>(|| rig.job(daily(3), 0)));
+    let new = rig.start(12 * HOUR);
+    add(&new, rig.job(daily(9), 0));
+    assert_eq!(rig.log().starts, [(3 * HOUR, 12 * HOUR)]);
+}
+
+#[test]
+fn old_and_new_replicas_side_by_side_follow_the_new_schedule() {
+    let rig = Rig::default();
+    let ([old, _older], [job, _]) = rig.replicas(|| rig.job(cron("0 */10 * * * *"), 0));
+    pass(&old, 700);
+    let new = rig.beside(&old);
+    add(&new, rig.job(cron("0 5/10 * * * *"), 0));
+    pass(&old, 1500);
+    assert_eq!(
+        (rig.dues(), rig.log().skips),
+        (vec![600, 900, 1500, 2100], vec![])
+    );
+    assert_eq!(job.status().unwrap().next_runs, []);
+}
+
+#[test]
+fn after_a_rollback_the_old_schedule_returns_and_misses_nothing() {
+    let rig = Rig::default();
+    let ([old], _) = rig.replicas(|| rig.job(cron("0 */10 * * * *"), 0));
+    let canary = rig.beside(&old);
+    add(&canary, rig.job(cron("0 0 0 1 1 *"), 0));
+    pass(&old, 1195);
+    canary.crash();
+    pass(&old, 700);
+    assert_eq!(rig.dues(), [1200, 1800]);
+    assert!(rig.log().starts[0].1 < 1200 + 70);
+}
+
+#[test]
+fn a_firing_that_both_schedules_have_runs_once() {
+    let rig = Rig::default();
+    let ([a, _b], [job, _]) = rig.replicas(|| rig.job(minutely(), 0));
+    pass(&a, 60);
+    job.reschedule(cron("0,30 * * * * *")).unwrap();
+    pass(&a, 60);
+    job.reschedule(minutely()).unwrap();
+    pass(&a, 60);
+    assert_eq!(rig.dues(), [60, 90, 120, 180]);
+}
+
+#[test]
+fn a_changed_period_counts_from_the_last_run() {
+    for period in [Trigger::fixed_rate, Trigger::fixed_delay] {
+        let rig = Rig::default();
+        let ([a], [job]) = rig.replicas(|| rig.job(period(secs(HOUR)), 0));
+        pass(&a, 100);
+        job.reschedule(period(secs(600))).unwrap();
+        pass(&a, 1100);
+        assert_eq!(rig.dues(), [0, 600, 1200]);
+    }
+}
