@@ -59,6 +59,30 @@ fn assert_says(printed: &str, parts: &[&str]) {
 }
 
 #[test]
+fn quickstart() {
+    let parts = [
+        "report 7, built on reports-",
+        "tick: ",
+        "[Europe/Warsaw]",
+        "stopped: ",
+    ];
+    assert_says(&run("quickstart"), &parts);
+}
+
+#[test]
+fn isolation() {
+    let printed = run("isolation");
+    let neighbours = [
+        "on blocking_report-",
+        "on spinning_report-",
+        "the template is missing",
+    ];
+    assert_says(&printed, &neighbours);
+    // The neighbours hold their threads throughout, so these runs didn't wait for them.
+    assert!(printed.matches("on billing-").count() >= 3, "{printed}");
+}
+
+#[test]
 fn weekday_mail() {
     assert_says(
         &run("weekday_mail"),

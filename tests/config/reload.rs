@@ -57,6 +57,20 @@ fn a_file_with_one_mistake_changes_nothing() {
 }
 
 #[test]
+fn a_file_that_has_gone_missing_undoes_nothing() {
+    in_own_process(&[], || {
+        save(CHANGED);
+        let app = runtime::start().unwrap();
+        std::fs::create_dir("elsewhere").unwrap();
+        std::env::set_current_dir("elsewhere").unwrap();
+        app.reload().unwrap();
+        std::fs::remove_file("../scheduling.toml").unwrap();
+        assert_refused(app.reload(), &["scheduling.toml: can't read"]);
+        assert_eq!(pool(&app, "reports").max_size, 2);
+    });
+}
+
+#[test]
 fn a_pause_is_kept() {
     in_own_process(&[], || {
         let app = runtime::start().unwrap();

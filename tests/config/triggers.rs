@@ -115,6 +115,13 @@ fn vars_fill_in_placeholders_in_attributes_and_in_config() {
 }
 
 #[test]
+fn a_var_may_be_unused_if_it_resembles_nothing_unset() {
+    let app =
+        start("jobs.nightly.cron = '@daily'\n[vars]\nnightly.cron = '-'\nnightly2.cron = '-'");
+    assert_eq!(triggers(&app, "nightly").len(), 1);
+}
+
+#[test]
 fn policies_come_from_config_too() {
     let app = start("[jobs.always_fails]\ninitial_delay = '1s'\nretries = 3\nbackoff = '1m'");
     let job = app.job("always_fails").unwrap();

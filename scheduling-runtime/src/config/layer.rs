@@ -8,7 +8,7 @@ use super::names::{check_name, name_key, var_key, word_key};
 use super::tree::{Entry, Value};
 
 #[rustfmt::skip]
-pub(super) const TOP_KEYS: &[&str] = &[
+pub(crate) const TOP_KEYS: &[&str] = &[
     "zone", "zone_rules", "profiles", "shutdown_timeout", "lease", "jobs", "pools", "vars",
 ];
 #[rustfmt::skip]

@@ -14,7 +14,7 @@ use serde_core::{Deserialize, Deserializer};
 
 use crate::error::Error;
 
-pub(crate) use layer::{Layer, Section, Setting};
+pub(crate) use layer::{Layer, Section, Setting, TOP_KEYS};
 pub(crate) use mistakes::{Mistakes, near_miss, quoted};
 pub(crate) use names::{check_name, name_key, var_key, word_key};
 pub(crate) use outside::{Environment, read_file};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 
 use super::Config;
 use super::layer::TOP_KEYS;
@@ -100,30 +100,39 @@ fn entry(path: &str, text: &str, place: &str) -> Entry {
     inside_out.fold(innermost, |inner, key| new(key, Value::Table(vec![inner])))
 }
 
-/// The file that the environment names, or else the default one if it is there.
-pub(crate) fn read_file(environment: &Environment) -> Result<Config, Error> {
+/// Reads the file that was read before; else the one that the environment names; else the default
+/// one, if it is there. Its path comes back absolute, since the working directory may change.
+pub(crate) fn read_file(
+    environment: &Environment,
+    read_before: Option<&PathBuf>,
+) -> Result<(Config, Option<PathBuf>), Error> {
     let named = environment.file();
-    let path = named.unwrap_or(Path::new(DEFAULT_FILE));
+    let shown = named.unwrap_or(Path::new(DEFAULT_FILE));
+    let path = read_before.map_or(shown, PathBuf::as_path);
     // A link whose target is missing is a mistake, not the absence of config.
     let is_absent = || {
         path.symlink_metadata()
             .is_err_and(|e| e.kind() == io::ErrorKind::NotFound)
     };
-    if named.is_none() && is_absent() {
-        return Ok(Config::default());
+    if named.is_none() && read_before.is_none() && is_absent() {
+        return Ok((Config::default(), None));
     }
-    let source = one_line(&path.to_string_lossy());
+    let source = one_line(&shown.to_string_lossy());
     let mut bytes = Vec::new();
     let read = |file: File| {
         file.take(MAX_CONFIG_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
     };
-    if let Err(cause) = File::open(path).and_then(read) {
+    let absolute = File::open(path)
+        .and_then(read)
+        .and_then(|_| path::absolute(path));
+    let absolute = absolute.map_err(|cause| {
         let by = named
             .map(|_| format!(" that {FILE_VARIABLE} names"))
             .unwrap_or_default();
         let message = format!("{source}: can't read the config file{by}: {cause}");
-        return Err(Error::new(ErrorKind::Invalid, message));
-    }
-    tree::from_toml(&bytes, &source).map(|entries| Config { entries })
+        Error::new(ErrorKind::Invalid, message)
+    })?;
+    let entries = tree::from_toml(&bytes, &source)?;
+    Ok((Config { entries }, Some(absolute)))
 }

@@ -10,6 +10,8 @@ use crate::error::{Error, ErrorKind};
 
 /// The most bytes of TOML.
 pub(super) const MAX_CONFIG_BYTES: usize = 1 << 20;
+/// What a web page or a word processor puts in place of a space or a quote.
+const PASTED: [char; 6] = ['\u{a0}', '\u{202f}', '“', '”', '‘', '’'];
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -55,7 +57,11 @@ pub(super) fn from_toml(bytes: &[u8], source: &str) -> Result<Vec<Entry>, Error>
                 .split('\n')
                 .nth(lines.index(offset))
                 .unwrap_or_default();
-            let (place, cause) = (lines.place(offset), error.message());
+            let mut cause = error.message().to_owned();
+            if line.contains(PASTED) {
+                cause += "; retype the line's no-break space or curly quote as a plain one";
+            }
+            let place = lines.place(offset);
             Err(invalid(format!(
                 "{place}: bad TOML in {}: {cause}",
                 quoted(line.trim())

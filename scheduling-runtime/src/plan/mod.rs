@@ -6,10 +6,13 @@ mod profile;
 mod reader;
 mod triggers;
 mod values;
+mod vars;
 mod zones;
 
 use std::any::TypeId;
 use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use scheduling_time::Zone;
@@ -50,6 +53,8 @@ pub(crate) struct Inputs {
     pub(crate) store_app: Option<String>,
     /// Whether the file, the environment and the host's zone count. In a test they don't.
     pub(crate) reads_outside: bool,
+    /// The file that an earlier plan came from. If it went missing, a reload would undo all config.
+    file: OnceLock<PathBuf>,
 }
 
 pub(crate) struct Plan {
@@ -126,7 +131,11 @@ pub(crate) fn make(inputs: &Inputs) -> Result<Plan, Error> {
     let mut found = jobs::plan(&surroundings, &mut mistakes);
     let mut tasks = jobs::plan_tasks(&sources, &mut mistakes);
     let pools = pools::plan(inputs, &sources, &mut found, &mut tasks, &mut mistakes);
+    vars::check_unused(&sources, &mut mistakes);
     mistakes.finish()?;
+    if let Some(file) = sources.file {
+        inputs.file.get_or_init(|| file);
+    }
 
     if declared_jobs().next().is_none() && task_sites().next().is_none() {
         warnings.push(format!(
@@ -159,17 +168,21 @@ fn read_sources(
     } else {
         Environment::default()
     };
-    let config = match &inputs.config {
+    let (config, file) = match &inputs.config {
         Some(config) => {
             warnings.extend(environment.unread_file());
-            Layer::of(config, mistakes)
+            (Layer::of(config, mistakes), None)
         }
-        None if inputs.reads_outside => Layer::of(&read_file(&environment)?, mistakes),
-        None => Layer::default(),
+        None if inputs.reads_outside => {
+            let (config, file) = read_file(&environment, inputs.file.get())?;
+            (Layer::of(&config, mistakes), file)
+        }
+        None => (Layer::default(), None),
     };
     let overrides = Layer::of(&environment.config(mistakes, warnings), mistakes);
     Ok(Sources {
         layers: [config, overrides],
         environment,
+        file,
     })
 }

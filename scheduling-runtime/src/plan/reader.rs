@@ -1,6 +1,7 @@
 //! Reads settings: fills in placeholders, parses, and records what is wrong and where.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use scheduling_time::placeholder::{PlaceholderError, expand};
 
@@ -14,10 +15,12 @@ pub(super) struct Sources {
     /// Config, and then the environment, which overrides it.
     pub(super) layers: [Layer; 2],
     pub(super) environment: Environment,
+    /// The file that config came from.
+    pub(super) file: Option<PathBuf>,
 }
 
 impl Sources {
-    fn lookup(&self, key: &str) -> Option<String> {
+    pub(super) fn lookup(&self, key: &str) -> Option<String> {
         let in_vars = || {
             let key = var_key(key);
             let setting = self

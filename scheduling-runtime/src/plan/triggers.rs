@@ -28,6 +28,7 @@ pub(super) fn plan(
         .iter()
         .map(|keys| attribute(keys, job.source))
         .collect();
+    check_zone_has_a_use(&sections, overrides, reader);
     let mut zone_is_unclear = false;
     for &layer in overrides {
         if has_cadence(layer) {
@@ -68,6 +69,18 @@ pub(super) fn plan(
         }
     }
     schedule
+}
+
+/// A `zone` that was meant for all jobs, but written below a job's table, would go unnoticed.
+fn check_zone_has_a_use(attributes: &[Section], overrides: &[&Section], reader: &mut Reader<'_>) {
+    let mut all = attributes.iter().chain(overrides.iter().copied());
+    if let Some(zone) = overrides.iter().find_map(|layer| layer.get("zone"))
+        && !all.any(|section| section.contains_key("cron"))
+    {
+        let cause = "`zone` has no effect without `cron`; the zone for all jobs belongs at the top \
+                     of config, above the first table";
+        reader.refuse(&zone.place, cause);
+    }
 }
 
 fn has_cadence(section: &Section) -> bool {
