@@ -156,35 +156,23 @@ fn finish(draft: Draft, sources: &Sources, mistakes: &mut Mistakes) -> PoolPlan 
         own,
         ..
     } = draft;
-    let base = from_builder.unwrap_or_default();
     let mut reader = Reader::new(sources, format!("pool `{name}`: "), mistakes);
+    let mut config = from_builder.unwrap_or_default();
     let max_size = reader.one(&keys, "max_size", values::count);
-    let prefix = reader.one(&keys, "thread_name_prefix", |text| Ok(text.to_owned()));
-    let config = PoolConfig {
-        max_size: max_size.unwrap_or(base.max_size),
-        core_size: reader
-            .one(&keys, "core_size", values::count)
-            .unwrap_or(base.core_size),
-        keep_alive: reader
-            .one(&keys, "keep_alive", values::duration)
-            .unwrap_or(base.keep_alive),
-        growth: reader
-            .one(&keys, "growth", values::growth)
-            .unwrap_or(base.growth),
-        queue_capacity: reader
-            .one(&keys, "queue_capacity", values::count)
-            .unwrap_or(base.queue_capacity),
-        when_full: reader
-            .one(&keys, "when_full", values::when_full)
-            .unwrap_or(base.when_full),
-        thread_name_prefix: prefix.or(base.thread_name_prefix),
-        stack_size: reader
-            .one(&keys, "stack_size", values::size)
-            .or(base.stack_size),
-        priority: reader
-            .one(&keys, "priority", values::priority)
-            .unwrap_or(base.priority),
-    };
+    config.max_size = max_size.unwrap_or(config.max_size);
+    // Each key is also the name of its setter.
+    macro_rules! apply {
+        ($($key:ident: $parse:expr),*) => {$(
+            if let Some(value) = reader.one(&keys, stringify!($key), $parse) {
+                config = config.$key(value);
+            }
+        )*};
+    }
+    apply! {
+        core_size: values::count, keep_alive: values::duration, growth: values::growth,
+        queue_capacity: values::count, when_full: values::when_full, stack_size: values::size,
+        priority: values::priority, thread_name_prefix: |text| Ok(text.to_owned())
+    }
     for (key, cause) in config.mistakes() {
         let setting = match key {
             // It was compared with a `max_size` that the user did not mean.
