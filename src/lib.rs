@@ -49,6 +49,8 @@ pub mod store;
 /// Cron expressions, zones and instants.
 pub mod time {
     pub use scheduling_time::{Cron, ParseError, Timestamp, Zone};
+    #[cfg(feature = "chrono")]
+    pub use scheduling_time::{from_chrono, to_chrono};
 }
 
 /// What generated code calls. It is not a stable interface.

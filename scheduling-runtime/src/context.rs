@@ -13,6 +13,7 @@ use crate::error::BoxError;
 use crate::pending::Pending;
 use crate::sleep::Sleep;
 use crate::state::{State, States};
+use crate::sync::Mutex;
 
 /// The run that a job's body is in.
 ///
@@ -48,7 +49,7 @@ pub(crate) trait Run: Send + Sync {
         None
     }
 
-    fn states(&self) -> Option<&States> {
+    fn states(&self) -> Option<&Mutex<States>> {
         None
     }
 
@@ -155,8 +156,11 @@ impl fmt::Debug for JobContext {
 ///
 /// # Errors
 ///
-/// If there is none. `start` has checked that there is.
+/// If there is none: `start` has checked that there is, but shutdown lets go of it.
 pub fn state<T: Send + Sync + 'static>(run: &JobContext) -> Result<State<T>, BoxError> {
     let missing = || format!("no state of type `{}`", std::any::type_name::<T>()).into();
-    run.run.states().and_then(States::get).ok_or_else(missing)
+    run.run
+        .states()
+        .and_then(|states| states.lock().get())
+        .ok_or_else(missing)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::context::JobContext;
-use crate::error::BoxError;
+use crate::error::{BoxError, Error};
 use crate::policy::{Misfire, OnCrash, Overlap, Policy, Scope};
 use crate::registry::{DeclaredBody, JobFuture};
 use crate::trigger::Trigger;
@@ -13,7 +13,7 @@ use crate::trigger::Trigger;
 /// A job for [`Runtime::schedule`](crate::Runtime::schedule). Its methods are the keys of
 /// `#[scheduled]`. It runs on the `default` pool and on this node, unless it says otherwise.
 ///
-/// ```
+/// ```standalone_crate
 /// use std::time::Duration;
 /// use scheduling::{Job, Trigger, runtime};
 ///
@@ -213,4 +213,13 @@ pub(crate) fn declared_body(name: &str, body: DeclaredBody) -> Arc<dyn JobBody> 
             call: move |run| Called::Future(call(run)),
         }),
     }
+}
+
+/// Stands in for a job's body after shutdown.
+pub(crate) fn retired_body(body: &Arc<dyn JobBody>) -> Arc<dyn JobBody> {
+    let call = |_| Called::Returned(Err(Error::shut_down().into()));
+    Arc::new(Named::<_, true> {
+        name: Arc::clone(body.name()),
+        call,
+    })
 }

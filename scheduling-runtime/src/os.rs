@@ -2,7 +2,7 @@
 //! `--cfg scheduling_portable` selects on Linux too.
 #![allow(unsafe_code)]
 
-pub(crate) use system::{lower_priority, monotonic_nanos, sharpen_timers};
+pub(crate) use system::{has_low_priority, lower_priority, monotonic_nanos, sharpen_timers};
 
 /// Has `hook` called when the process exits.
 pub(crate) fn at_exit(hook: extern "C" fn()) -> bool {
@@ -12,6 +12,8 @@ pub(crate) fn at_exit(hook: extern "C" fn()) -> bool {
 
 #[cfg(all(target_os = "linux", not(scheduling_portable)))]
 mod system {
+    const LOWEST: libc::c_int = 19;
+
     /// Unlike `Instant`, this clock goes on while the machine is suspended.
     pub(crate) fn monotonic_nanos() -> i64 {
         let mut time = libc::timespec::default();
@@ -31,6 +33,11 @@ mod system {
         unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong) };
     }
 
+    pub(crate) fn has_low_priority() -> bool {
+        // SAFETY: the call takes integers, and touches no memory.
+        unsafe { libc::getpriority(libc::PRIO_PROCESS, 0) == LOWEST }
+    }
+
     /// On Linux both settings belong to the calling thread. `SCHED_IDLE` lets any other thread
     /// preempt it at once; the nice value serves where a sandbox forbids that policy.
     pub(crate) fn lower_priority() {
@@ -38,7 +45,7 @@ mod system {
         // `setpriority` touches no memory.
         unsafe {
             let parameters: libc::sched_param = std::mem::zeroed();
-            libc::setpriority(libc::PRIO_PROCESS, 0, 19);
+            libc::setpriority(libc::PRIO_PROCESS, 0, LOWEST);
             libc::pthread_setschedparam(
                 libc::pthread_self(),
                 libc::SCHED_IDLE,
@@ -61,4 +68,8 @@ mod system {
     pub(crate) fn sharpen_timers() {}
 
     pub(crate) fn lower_priority() {}
+
+    pub(crate) fn has_low_priority() -> bool {
+        false
+    }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::clock::{Alarm, Clock, Urgency};
 use crate::nanos::Nanos;
 use crate::pool::current::Rest;
+use crate::pool::hooks::shielded;
 
 /// Ends at a monotonic instant. While it is pending, its task lets virtual time move on.
 pub(crate) struct Sleep {
@@ -45,7 +46,7 @@ impl Future for Sleep {
         let (rest, waker) = (Rest::begin(), context.waker().clone());
         let alarm = self.clock.alarm(self.until, self.urgency, move || {
             drop(rest);
-            waker.wake();
+            shielded(|| waker.wake());
         });
         self.alarm = alarm.map(|alarm| (alarm, context.waker().clone()));
         if self.alarm.is_some() {

@@ -9,7 +9,7 @@ use crate::sync::thread::Builder;
 
 std::thread_local! {
     static KEEPS_TIME: Cell<bool> = const { Cell::new(false) };
-    static LOW_PRIORITY: Cell<bool> = const { Cell::new(false) };
+
 }
 
 type Request = Box<dyn FnOnce() + Send>;
@@ -25,7 +25,7 @@ pub(crate) fn named(name: &str) -> Builder {
 /// Starts a detached thread of normal priority.
 pub(crate) fn spawn(builder: Builder, main: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let start = move || builder.spawn(main).map(drop);
-    let Some(nursery) = NURSERY.get().filter(|_| LOW_PRIORITY.get()) else {
+    let Some(nursery) = NURSERY.get().filter(|_| os::has_low_priority()) else {
         return start();
     };
     let (answer, answered) = mpsc::channel();
@@ -43,7 +43,7 @@ pub(crate) fn lower_priority() {
         }
         let _ = NURSERY.set(sender);
     }
-    LOW_PRIORITY.set(true);
+
     os::lower_priority();
 }
 

@@ -21,9 +21,24 @@ fn a_panic_or_an_error_is_reported_and_the_next_run_happens() {
         });
         let job = app.schedule(job).unwrap();
         app.pass(secs(2));
-        let outcomes: Vec<_> = job.status().unwrap().history.iter().map(|run| run.outcome).collect();
-        assert_eq!(outcomes, [Outcome::Succeeded, Outcome::Failed, Outcome::Panicked]);
-        assert_eq!(app.reported(), ["job `job` failed: panicked: boom", "job `job` failed: no paper"]);
+        let outcomes: Vec<_> = job
+            .status()
+            .unwrap()
+            .history
+            .iter()
+            .map(|run| run.outcome)
+            .collect();
+        assert_eq!(
+            outcomes,
+            [Outcome::Succeeded, Outcome::Failed, Outcome::Panicked]
+        );
+        assert_eq!(
+            app.reported(),
+            [
+                "job `job` failed: panicked: boom",
+                "job `job` failed: no paper"
+            ]
+        );
     }
 }
 
@@ -35,19 +50,33 @@ fn backoff_doubles_and_only_the_last_failure_reaches_the_handler() {
         log.push(run.now());
         Err(format!("attempt {}", run.attempt()).into())
     });
-    let run = app.schedule(job.retries(3).backoff(secs(10))).unwrap().run_now().wait().unwrap();
+    let run = app
+        .schedule(job.retries(3).backoff(secs(10)))
+        .unwrap()
+        .run_now()
+        .wait()
+        .unwrap();
     app.pass(hours(1));
     assert_eq!(starts.seconds(), [0, 10, 30, 70]);
     assert_eq!(run.ended().wait().unwrap().attempts, 4);
     assert_eq!(app.reported(), ["job `job` failed: attempt 4"]);
-    assert_eq!(app.events.all().iter().filter(|event| matches!(event, Event::Retrying { .. })).count(), 3);
+    assert_eq!(
+        app.events
+            .all()
+            .iter()
+            .filter(|event| matches!(event, Event::Retrying { .. }))
+            .count(),
+        3
+    );
 }
 
 #[test]
 fn a_backoff_frees_the_slot_and_keeps_the_overlap_guard() {
     let (app, pool) = App::with_pool(PoolConfig::new().max_size(1));
     let job = Job::blocking("job", yearly(), |_| Err("down".into()));
-    let job = app.schedule(job.pool("work").retries(1).backoff(hours(1))).unwrap();
+    let job = app
+        .schedule(job.pool("work").retries(1).backoff(hours(1)))
+        .unwrap();
     job.run_now().wait().unwrap();
     app.pass(secs(1));
     assert_eq!(pool.spawn_blocking(|| 7).wait(), Ok(7));
@@ -64,10 +93,18 @@ fn a_timeout_drops_an_async_body_in_each_attempt() {
         run.sleep(hours(1)).await;
         Ok(())
     });
-    let run = app.schedule(job.timeout(secs(5)).retries(1)).unwrap().run_now().wait().unwrap();
+    let run = app
+        .schedule(job.timeout(secs(5)).retries(1))
+        .unwrap()
+        .run_now()
+        .wait()
+        .unwrap();
     app.pass(secs(11));
     let run = run.ended().wait().unwrap();
-    assert_eq!((run.outcome, run.attempts, run.duration), (Outcome::TimedOut, 2, secs(11)));
+    assert_eq!(
+        (run.outcome, run.attempts, run.duration),
+        (Outcome::TimedOut, 2, secs(11))
+    );
     assert_eq!(log.all(), ["dropped"; 2]);
     assert_eq!(app.reported(), ["job `job` failed: timed out"]);
 }
@@ -96,9 +133,16 @@ fn no_retry_starts_before_a_blocking_body_returns() {
     let log = starts.clone();
     let job = Job::blocking("job", yearly(), move |run| {
         log.push(run.now());
-        Ok(run.sleep(secs(if run.attempt() == 1 { 60 } else { 1 })).wait())
+        Ok(run
+            .sleep(secs(if run.attempt() == 1 { 60 } else { 1 }))
+            .wait())
     });
-    let run = app.schedule(job.timeout(secs(5)).retries(1)).unwrap().run_now().wait().unwrap();
+    let run = app
+        .schedule(job.timeout(secs(5)).retries(1))
+        .unwrap()
+        .run_now()
+        .wait()
+        .unwrap();
     app.pass(secs(100));
     assert_eq!(starts.seconds(), [0, 61]);
     assert_eq!(run.ended().wait().unwrap().outcome, Outcome::Succeeded);
@@ -107,7 +151,9 @@ fn no_retry_starts_before_a_blocking_body_returns() {
 #[async_task(retries = 2, backoff = "1s")]
 async fn flaky(attempts: Log<()>) -> Result<usize, String> {
     attempts.push(());
-    Some(attempts.all().len()).filter(|count| *count == 3).ok_or_else(|| "not yet".to_owned())
+    Some(attempts.all().len())
+        .filter(|count| *count == 3)
+        .ok_or_else(|| "not yet".to_owned())
 }
 
 #[async_task(timeout = "5s")]
@@ -130,7 +176,9 @@ fn a_task_is_retried_with_clones_of_its_arguments() {
 fn a_blocking_task_resolves_at_its_timeout_and_its_late_error_is_not_lost() {
     let (app, results) = (App::new(), Log::new());
     let log = results.clone();
-    let job = Job::new("job", yearly(), move |run| async move { Ok(log.push((slow(run.clone()).await, run.now()))) });
+    let job = Job::new("job", yearly(), move |run| async move {
+        Ok(log.push((slow(run.clone()).await, run.now())))
+    });
     app.schedule(job).unwrap().run_now().wait().unwrap();
     let start = app.now();
     app.pass(secs(60));
@@ -158,7 +206,10 @@ fn cancelling_stops_a_queued_task_and_frees_its_place() {
     let canary = Canary(log.clone());
     let queued = pool.spawn_blocking(move || canary.0.push("ran"));
     queued.cancel();
-    assert_eq!((queued.wait(), log.all()), (Err(TaskError::Cancelled), vec!["dropped"]));
+    assert_eq!(
+        (queued.wait(), log.all()),
+        (Err(TaskError::Cancelled), vec!["dropped"])
+    );
     let next = pool.spawn_blocking(|| 7);
     gate.open();
     assert_eq!((blocker.wait(), next.wait()), (Ok(()), Ok(7)));
@@ -202,7 +253,13 @@ fn a_failure_that_nobody_collects_is_reported_once() {
     let collected = pool.try_spawn(async { Err::<(), _>("collected") });
     assert_eq!(collected.wait(), Ok(Err("collected")));
     drop(late);
-    assert_eq!(app.reported(), ["task `work::spawn` failed: dropped early", "task `work::spawn` failed: dropped late"]);
+    assert_eq!(
+        app.reported(),
+        [
+            "task `work::spawn` failed: dropped early",
+            "task `work::spawn` failed: dropped late"
+        ]
+    );
 }
 
 #[test]

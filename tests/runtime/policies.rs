@@ -20,7 +20,11 @@ fn a_fixed_delay_counts_from_the_end_of_the_run() {
 
 #[test]
 fn an_initial_delay_holds_back_every_kind_of_trigger() {
-    for (trigger, first) in [(Trigger::fixed_rate(secs(10)), 15), (Trigger::fixed_delay(secs(10)), 15), (every_2s(), 16)] {
+    for (trigger, first) in [
+        (Trigger::fixed_rate(secs(10)), 15),
+        (Trigger::fixed_delay(secs(10)), 15),
+        (every_2s(), 16),
+    ] {
         let app = App::new();
         let (_, starts) = app.add(trigger, Duration::ZERO, |job| job.initial_delay(secs(15)));
         app.pass(secs(16));
@@ -34,7 +38,13 @@ fn cron_skips_an_overlap_by_default() {
     let (job, starts) = app.add(every_2s(), secs(5), |job| job);
     app.pass(secs(14));
     assert_eq!(starts.seconds(), [2, 8, 14]);
-    assert_eq!((app.skipped(SkipReason::Overlap), job.status().unwrap().skips), (4, 4));
+    assert_eq!(
+        (
+            app.skipped(SkipReason::Overlap),
+            job.status().unwrap().skips
+        ),
+        (4, 4)
+    );
 }
 
 #[test]
@@ -66,7 +76,9 @@ fn a_run_that_ends_as_the_next_falls_due_is_no_overlap() {
 #[test]
 fn several_triggers_share_one_overlap_guard() {
     let app = App::new();
-    let (_, starts) = app.add(cron("10 * * * * *", "UTC"), secs(15), |job| job.trigger(cron("20,40 * * * * *", "UTC")));
+    let (_, starts) = app.add(cron("10 * * * * *", "UTC"), secs(15), |job| {
+        job.trigger(cron("20,40 * * * * *", "UTC"))
+    });
     app.pass(secs(59));
     assert_eq!(starts.seconds(), [10, 40]);
     assert_eq!(app.skipped(SkipReason::Overlap), 1);
@@ -83,34 +95,66 @@ fn dues_after_sleeping_3_firings(misfire: Misfire) -> (Vec<i64>, u64) {
     app.schedule(job.misfire(misfire)).unwrap();
     app.jump(hours(3) + secs(600)).wait();
     app.pass(hours(1));
-    (dues.seconds().iter().map(|seconds| seconds / 3600).collect(), app.skipped(SkipReason::Misfire))
+    (
+        dues.seconds()
+            .iter()
+            .map(|seconds| seconds / 3600)
+            .collect(),
+        app.skipped(SkipReason::Misfire),
+    )
 }
 
 #[test]
 fn each_misfire_policy_runs_or_reports_every_firing() {
-    assert_eq!(dues_after_sleeping_3_firings(Misfire::RunOnce), (vec![3, 4], 2));
+    assert_eq!(
+        dues_after_sleeping_3_firings(Misfire::RunOnce),
+        (vec![3, 4], 2)
+    );
     assert_eq!(dues_after_sleeping_3_firings(Misfire::Skip), (vec![4], 3));
-    assert_eq!(dues_after_sleeping_3_firings(Misfire::RunAll), (vec![1, 2, 3, 4], 0));
+    assert_eq!(
+        dues_after_sleeping_3_firings(Misfire::RunAll),
+        (vec![1, 2, 3, 4], 0)
+    );
 }
 
 #[test]
 fn a_year_slept_through_by_a_job_of_every_second_runs_its_last_firing() {
     let app = App::new();
-    let (job, _) = app.add(cron("* * * * * *", "Europe/Warsaw"), Duration::ZERO, |job| job);
-    app.jump(hours(24 * 365) + Duration::from_millis(500)).wait();
+    let (job, _) = app.add(
+        cron("* * * * * *", "Europe/Warsaw"),
+        Duration::ZERO,
+        |job| job,
+    );
+    app.jump(hours(24 * 365) + Duration::from_millis(500))
+        .wait();
     let status = job.status().unwrap();
-    assert_eq!((status.runs, status.history[0].due), (1, at("2025-06-03T12:00:00Z")));
+    assert_eq!(
+        (status.runs, status.history[0].due),
+        (1, at("2025-06-03T12:00:00Z"))
+    );
 }
 
 #[test]
 fn jitter_delays_each_start_and_loses_no_firing() {
     for jitter in [secs(20), hours(1)] {
         let app = App::new();
-        let (job, starts) = app.add(cron("0 * * * * *", "UTC"), Duration::ZERO, |job| job.jitter(jitter));
+        let (job, starts) = app.add(cron("0 * * * * *", "UTC"), Duration::ZERO, |job| {
+            job.jitter(jitter)
+        });
         app.pass(hours(1) + Duration::from_millis(59_999));
-        let delays: Vec<_> = starts.seconds().iter().zip(1..).map(|(start, minute)| start - minute * 60).collect();
+        let delays: Vec<_> = starts
+            .seconds()
+            .iter()
+            .zip(1..)
+            .map(|(start, minute)| start - minute * 60)
+            .collect();
         assert_eq!((delays.len(), job.status().unwrap().skips), (60, 0));
-        assert!(delays.iter().all(|delay| (0..60.min(jitter.as_secs() as i64)).contains(delay)), "{delays:?}");
+        assert!(
+            delays
+                .iter()
+                .all(|delay| (0..60.min(jitter.as_secs() as i64)).contains(delay)),
+            "{delays:?}"
+        );
         assert!(delays.iter().any(|delay| *delay != delays[0]));
     }
 }
@@ -120,13 +164,26 @@ fn a_custom_trigger_sees_the_last_run_and_ends_the_job() {
     let (app, seen) = (App::new(), Log::new());
     let log = seen.clone();
     let trigger = Trigger::custom(move |last| {
-        let seconds = |instant: Option<scheduling::time::Timestamp>| instant.map(|instant| instant.as_second() - at(NOON).as_second());
-        log.push([seconds(last.last_due), seconds(last.last_start), seconds(last.last_end)]);
+        let seconds = |instant: Option<scheduling::time::Timestamp>| {
+            instant.map(|instant| instant.as_second() - at(NOON).as_second())
+        };
+        log.push([
+            seconds(last.last_due),
+            seconds(last.last_start),
+            seconds(last.last_end),
+        ]);
         (log.all().len() < 3).then(|| last.now + secs(10))
     });
     let (job, _) = app.add(trigger, secs(2), |job| job);
     app.pass(hours(1));
-    assert_eq!(seen.all(), [[None; 3], [Some(10), Some(10), Some(12)], [Some(22), Some(22), Some(24)]]);
+    assert_eq!(
+        seen.all(),
+        [
+            [None; 3],
+            [Some(10), Some(10), Some(12)],
+            [Some(22), Some(22), Some(24)]
+        ]
+    );
     assert!(job.status().is_none());
 }
 
@@ -140,7 +197,10 @@ fn a_custom_trigger_that_panics_is_reported_and_asked_again() {
     }));
     app.pass(secs(120));
     assert_eq!(starts.seconds(), [60]);
-    assert_eq!(app.reported(), ["hook `job` failed: panicked: the calendar is down"]);
+    assert_eq!(
+        app.reported(),
+        ["hook `job` failed: panicked: the calendar is down"]
+    );
 }
 
 #[test]
@@ -157,7 +217,11 @@ fn ten_thousand_jobs_due_together_all_run() {
     let (app, names) = (App::new(), Log::new());
     for number in 0..10_000 {
         let log = names.clone();
-        let job = Job::blocking(format!("job-{number}"), cron("1 0 12 * * *", "UTC"), move |_| Ok(log.push(number)));
+        let job = Job::blocking(
+            format!("job-{number}"),
+            cron("1 0 12 * * *", "UTC"),
+            move |_| Ok(log.push(number)),
+        );
         app.schedule(job).unwrap();
     }
     app.pass(secs(1));

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use scheduling::{Growth, Job, Outcome, PoolConfig, PoolHandle, TaskError, TaskHandle, Trigger, WhenFull};
+use scheduling::{
+    Growth, Job, Outcome, PoolConfig, PoolHandle, TaskError, TaskHandle, Trigger, WhenFull,
+};
 
 use crate::support::{App, Gate, Log};
 
 fn block(pool: &PoolHandle, gate: &Gate, count: usize) -> Vec<TaskHandle<()>> {
-    (0..count).map(|_| pool.spawn_blocking(gate.passer())).collect()
+    (0..count)
+        .map(|_| pool.spawn_blocking(gate.passer()))
+        .collect()
 }
 
 fn load(pool: &PoolHandle) -> (usize, usize, u64) {
@@ -19,12 +23,19 @@ fn load(pool: &PoolHandle) -> (usize, usize, u64) {
 }
 
 fn rejected<T>() -> Result<T, TaskError> {
-    Err(TaskError::Rejected { pool: "work".to_owned() })
+    Err(TaskError::Rejected {
+        pool: "work".to_owned(),
+    })
 }
 
 /// A pool of one, with one task running and one queued.
 fn full(when_full: WhenFull) -> (App, PoolHandle, Gate, Vec<TaskHandle<()>>) {
-    let (app, pool) = App::with_pool(PoolConfig::new().max_size(1).queue_capacity(1).when_full(when_full));
+    let (app, pool) = App::with_pool(
+        PoolConfig::new()
+            .max_size(1)
+            .queue_capacity(1)
+            .when_full(when_full),
+    );
     let gate = Gate::default();
     let mut tasks = block(&pool, &gate, 1);
     gate.await_arrivals(1);
@@ -49,16 +60,30 @@ fn an_eager_pool_grows_and_then_queues() {
     assert_eq!((load(&pool), pool.status().threads), ((3, 2, 1), 3));
     gate.open();
     let results: Vec<_> = tasks.into_iter().map(TaskHandle::wait).collect();
-    assert_eq!(results, [Ok(()), Ok(()), Ok(()), Ok(()), Ok(()), rejected()]);
+    assert_eq!(
+        results,
+        [Ok(()), Ok(()), Ok(()), Ok(()), Ok(()), rejected()]
+    );
 }
 
 #[test]
 fn in_springs_order_a_pool_queues_and_then_grows() {
-    let config = PoolConfig::new().core_size(1).max_size(3).queue_capacity(2).growth(Growth::WhenQueueFull);
+    let config = PoolConfig::new()
+        .core_size(1)
+        .max_size(3)
+        .queue_capacity(2)
+        .growth(Growth::WhenQueueFull);
     let (_app, pool) = App::with_pool(config);
     let gate = Gate::default();
     let mut tasks = Vec::new();
-    for expected in [(1, 0, 0), (1, 1, 0), (1, 2, 0), (2, 2, 0), (3, 2, 0), (3, 2, 1)] {
+    for expected in [
+        (1, 0, 0),
+        (1, 1, 0),
+        (1, 2, 0),
+        (2, 2, 0),
+        (3, 2, 0),
+        (3, 2, 1),
+    ] {
         tasks.extend(block(&pool, &gate, 1));
         gate.await_arrivals(expected.0);
         assert_eq!(load(&pool), expected);
@@ -78,7 +103,12 @@ fn threads_are_named_after_the_pool_or_its_prefix() {
 
 #[test]
 fn spare_threads_end_after_their_keep_alive() {
-    let (_app, pool) = App::with_pool(PoolConfig::new().core_size(2).max_size(5).keep_alive(Duration::ZERO));
+    let (_app, pool) = App::with_pool(
+        PoolConfig::new()
+            .core_size(2)
+            .max_size(5)
+            .keep_alive(Duration::ZERO),
+    );
     let gate = Gate::default();
     let _tasks = block(&pool, &gate, 5);
     gate.await_arrivals(5);
@@ -103,7 +133,10 @@ fn a_rejection_that_nobody_collects_is_reported() {
     let (app, pool, gate, _tasks) = full(WhenFull::Reject);
     drop(pool.spawn(async {}));
     gate.open();
-    assert_eq!(app.reported(), ["task `work::spawn` failed: rejected: pool `work` is full"]);
+    assert_eq!(
+        app.reported(),
+        ["task `work::spawn` failed: rejected: pool `work` is full"]
+    );
 }
 
 #[test]
@@ -158,21 +191,42 @@ async fn a_caller_that_awaits_ready_is_never_rejected() {
         pool.ready().await;
         tasks.push(pool.spawn_blocking(move || number));
     }
-    assert!(tasks.into_iter().map(|task| task.wait().unwrap()).eq(0..2000));
+    assert!(
+        tasks
+            .into_iter()
+            .map(|task| task.wait().unwrap())
+            .eq(0..2000)
+    );
 }
 
 #[test]
 fn the_scheduler_neither_waits_nor_runs_a_body_and_loses_no_run_unseen() {
-    for (when_full, outcome) in [(WhenFull::Reject, Outcome::Rejected), (WhenFull::Wait, Outcome::Succeeded), (WhenFull::CallerRuns, Outcome::Succeeded)] {
+    for (when_full, outcome) in [
+        (WhenFull::Reject, Outcome::Rejected),
+        (WhenFull::Wait, Outcome::Succeeded),
+        (WhenFull::CallerRuns, Outcome::Succeeded),
+    ] {
         let (app, _pool, gate, _tasks) = full(when_full);
-        let job = Job::blocking("job", Trigger::at(app.now() + Duration::from_secs(1)), |_| {
-            assert_eq!(thread::current().name(), Some("work-1"));
-            Ok(())
-        });
-        let run = app.schedule(job.pool("work")).unwrap().run_now().wait().unwrap();
+        let job = Job::blocking(
+            "job",
+            Trigger::at(app.now() + Duration::from_secs(1)),
+            |_| {
+                assert_eq!(thread::current().name(), Some("work-1"));
+                Ok(())
+            },
+        );
+        let run = app
+            .schedule(job.pool("work"))
+            .unwrap()
+            .run_now()
+            .wait()
+            .unwrap();
         gate.open();
         assert_eq!(run.ended().wait().unwrap().outcome, outcome);
-        assert_eq!(app.reported().len(), usize::from(outcome == Outcome::Rejected));
+        assert_eq!(
+            app.reported().len(),
+            usize::from(outcome == Outcome::Rejected)
+        );
     }
 }
 
@@ -180,7 +234,9 @@ fn the_scheduler_neither_waits_nor_runs_a_body_and_loses_no_run_unseen() {
 fn a_suspended_task_holds_its_slot() {
     let (_app, pool) = App::with_pool(PoolConfig::new().max_size(2));
     let (release, released) = tokio::sync::watch::channel(false);
-    let spawn = |mut released: tokio::sync::watch::Receiver<bool>| pool.spawn(async move { released.changed().await.is_ok() });
+    let spawn = |mut released: tokio::sync::watch::Receiver<bool>| {
+        pool.spawn(async move { released.changed().await.is_ok() })
+    };
     let tasks: Vec<_> = (0..5).map(|_| spawn(released.clone())).collect();
     assert_eq!(load(&pool), (2, 3, 0));
     release.send(true).unwrap();
@@ -198,16 +254,26 @@ fn ten_thousand_suspended_tasks_need_few_threads() {
             threads.push(thread::current().id());
         })
     };
-    (0..10_000).map(spawn).collect::<Vec<_>>().into_iter().for_each(|task| task.wait().unwrap());
+    (0..10_000)
+        .map(spawn)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|task| task.wait().unwrap());
     let used = threads.all().into_iter().collect::<HashSet<_>>().len();
-    assert!(used <= thread::available_parallelism().unwrap().get() + 8, "{used} threads");
+    assert!(
+        used <= thread::available_parallelism().unwrap().get() + 8,
+        "{used} threads"
+    );
 }
 
 #[test]
 fn async_bodies_that_block_still_get_a_thread_each() {
     let (_app, pool) = App::with_pool(PoolConfig::new().max_size(100));
     let gate = Gate::default();
-    let _tasks: Vec<_> = (0..100).map(|_| gate.passer()).map(|pass| pool.spawn(async move { pass() })).collect();
+    let _tasks: Vec<_> = (0..100)
+        .map(|_| gate.passer())
+        .map(|pass| pool.spawn(async move { pass() }))
+        .collect();
     gate.await_arrivals(100);
     gate.open();
 }
@@ -215,7 +281,13 @@ fn async_bodies_that_block_still_get_a_thread_each() {
 #[test]
 fn a_task_that_keeps_yielding_starves_no_other() {
     let (_app, pool) = App::with_pool(PoolConfig::new().max_size(64));
-    let spin = |_| pool.spawn(async { loop { tokio::task::yield_now().await } });
+    let spin = |_| {
+        pool.spawn(async {
+            loop {
+                tokio::task::yield_now().await
+            }
+        })
+    };
     let spinners: Vec<TaskHandle<()>> = (0..32).map(spin).collect();
     for number in 0..20 {
         assert_eq!(pool.spawn(async move { number }).wait(), Ok(number));
@@ -237,12 +309,21 @@ fn a_pool_can_grow_and_shrink_while_it_works() {
     second.await_arrivals(1);
     assert_eq!((load(&pool), second.arrivals()), ((1, 2, 0), 1));
     second.open();
-    assert!(pool.resize(0).unwrap_err().to_string().contains("max_size 0"));
+    assert!(
+        pool.resize(0)
+            .unwrap_err()
+            .to_string()
+            .contains("max_size 0")
+    );
 }
 
 #[test]
 fn a_fn_body_can_use_tokio() {
     let (_app, pool) = App::with_pool(PoolConfig::new());
-    let task = pool.spawn_blocking(|| tokio::runtime::Handle::current().block_on(tokio::spawn(async { 7 })).unwrap());
+    let task = pool.spawn_blocking(|| {
+        tokio::runtime::Handle::current()
+            .block_on(tokio::spawn(async { 7 }))
+            .unwrap()
+    });
     assert_eq!(task.wait(), Ok(7));
 }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use scheduling::{ErrorKind, Job, Outcome, PoolConfig, Runtime, TaskError, Trigger, async_task, runtime};
+use scheduling::{
+    ErrorKind, Job, Outcome, PoolConfig, Runtime, TaskError, Trigger, async_task, runtime,
+};
 
 use crate::support::{App, Gate, Log, NOON, at, cron, hours, secs, yearly};
 
@@ -31,7 +33,10 @@ fn a_run_sees_its_flag_and_is_left_to_finish() {
     let job = app.schedule(job).unwrap();
     app.pass(secs(0));
     assert!(app.shutdown().wait().is_clean());
-    assert_eq!((flags.all(), job.status().unwrap().history[0].outcome), (vec![true], Outcome::Succeeded));
+    assert_eq!(
+        (flags.all(), job.status().unwrap().history[0].outcome),
+        (vec![true], Outcome::Succeeded)
+    );
 }
 
 #[test]
@@ -39,7 +44,9 @@ fn a_run_that_waits_for_its_flag_is_woken() {
     let (app, gate) = (App::new(), Gate::default());
     gate.open();
     let pass = gate.passer();
-    let job = Job::blocking("job", yearly(), move |run| Ok((pass(), run.cancelled().wait()).1));
+    let job = Job::blocking("job", yearly(), move |run| {
+        Ok((pass(), run.cancelled().wait()).1)
+    });
     app.schedule(job).unwrap().run_now().wait().unwrap();
     gate.await_arrivals(1);
     assert!(app.shutdown().wait().is_clean());
@@ -52,10 +59,20 @@ fn past_the_timeout_a_run_is_cancelled_and_named_and_each_queued_handle_resolves
     app.pass(secs(0));
     let queued: Vec<_> = (0..3).map(|_| pool.spawn(async {})).collect();
     let report = app.shutdown().wait();
-    assert_eq!(report.to_string(), "cancelled: `job` (1); never started: `spawn` (3)");
+    assert_eq!(
+        report.to_string(),
+        "cancelled: `job` (1); never started: `spawn` (3)"
+    );
     assert_eq!(app.now(), at(NOON) + secs(30));
-    assert!(queued.into_iter().all(|task| task.wait() == Err(TaskError::ShutDown)));
-    assert_eq!(app.failures.all(), ["job `job` failed: stopped by shutdown"]);
+    assert!(
+        queued
+            .into_iter()
+            .all(|task| task.wait() == Err(TaskError::ShutDown))
+    );
+    assert_eq!(
+        app.failures.all(),
+        ["job `job` failed: stopped by shutdown"]
+    );
     assert_eq!(app.shutdown().wait(), report);
 }
 
@@ -74,13 +91,25 @@ fn a_blocked_body_does_not_hold_shutdown_past_the_timeout() {
 fn a_draining_task_may_submit_another_and_an_outsider_may_not() {
     let (app, gate, log) = (App::new(), Gate::default(), Log::new());
     let (pass, child_log) = (gate.passer(), log.clone());
-    drop(app.pool("default").unwrap().spawn_blocking(move || (pass(), drop(send(child_log)))));
+    drop(
+        app.pool("default")
+            .unwrap()
+            .spawn_blocking(move || (pass(), drop(send(child_log)))),
+    );
     let stopping = app.shutdown();
     assert_eq!(send(log.clone()).wait(), Err(TaskError::ShutDown));
-    assert_eq!(app.schedule(Job::blocking("late", yearly(), |_| Ok(()))).unwrap_err().kind(), ErrorKind::ShutDown);
+    assert_eq!(
+        app.schedule(Job::blocking("late", yearly(), |_| Ok(())))
+            .unwrap_err()
+            .kind(),
+        ErrorKind::ShutDown
+    );
     gate.open();
     assert!(stopping.wait().is_clean());
-    assert_eq!((log.all(), send(log.clone()).wait()), (vec!["sent"], Err(TaskError::ShutDown)));
+    assert_eq!(
+        (log.all(), send(log.clone()).wait()),
+        (vec!["sent"], Err(TaskError::ShutDown))
+    );
 }
 
 #[test]

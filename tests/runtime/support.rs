@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use scheduling::runtime::{self, Builder};
 use scheduling::time::Timestamp;
-use scheduling::{Event, Job, JobContext, JobHandle, PoolConfig, PoolHandle, SkipReason, TestRuntime, Trigger};
+use scheduling::{
+    Event, Job, JobContext, JobHandle, PoolConfig, PoolHandle, SkipReason, TestRuntime, Trigger,
+};
 
 pub(crate) const NOON: &str = "2024-06-03T12:00:00Z";
 
@@ -55,7 +57,10 @@ impl<T> Clone for Log<T> {
 impl Log<Timestamp> {
     /// Each instant, in seconds after [`NOON`].
     pub(crate) fn seconds(&self) -> Vec<i64> {
-        self.all().iter().map(|instant| instant.as_second() - at(NOON).as_second()).collect()
+        self.all()
+            .iter()
+            .map(|instant| instant.as_second() - at(NOON).as_second())
+            .collect()
     }
 }
 
@@ -89,7 +94,10 @@ impl Gate {
     }
 
     fn wait_until(&self, is_done: impl Fn(&(usize, bool)) -> bool) {
-        let waited = self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), secs(60), |state| !is_done(state));
+        let waited = self
+            .0
+            .1
+            .wait_timeout_while(self.0.0.lock().unwrap(), secs(60), |state| !is_done(state));
         let timed_out = waited.unwrap().1.timed_out();
         assert!(!timed_out, "the gate was waited on for a minute");
     }
@@ -117,9 +125,18 @@ impl App {
     pub(crate) fn starting(now: &str, builder: Builder) -> Self {
         let (failures, events) = (Log::new(), Log::new());
         let (failed, happened) = (failures.clone(), events.clone());
-        let builder = builder.only([]).on_error(move |failure| failed.push(failure.to_string()));
-        let runtime = builder.on_event(move |event| happened.push(event.clone())).start_test(at(now)).unwrap();
-        Self { runtime, failures, events }
+        let builder = builder
+            .only([])
+            .on_error(move |failure| failed.push(failure.to_string()));
+        let runtime = builder
+            .on_event(move |event| happened.push(event.clone()))
+            .start_test(at(now))
+            .unwrap();
+        Self {
+            runtime,
+            failures,
+            events,
+        }
     }
 
     pub(crate) fn pass(&self, time: Duration) {
@@ -127,7 +144,12 @@ impl App {
     }
 
     /// Adds a job named `job` whose runs take `length`, and gives the instants at which they start.
-    pub(crate) fn add(&self, trigger: Trigger, length: Duration, adjust: impl FnOnce(Job) -> Job) -> (JobHandle, Log<Timestamp>) {
+    pub(crate) fn add(
+        &self,
+        trigger: Trigger,
+        length: Duration,
+        adjust: impl FnOnce(Job) -> Job,
+    ) -> (JobHandle, Log<Timestamp>) {
         let starts = Log::new();
         let log = starts.clone();
         let job = Job::new("job", trigger, move |run: JobContext| async move {
@@ -144,10 +166,14 @@ impl App {
     }
 
     pub(crate) fn skipped(&self, wanted: SkipReason) -> u64 {
-        let counts = self.events.all().into_iter().filter_map(|event| match event {
-            Event::Skipped { count, reason, .. } if reason == wanted => Some(count),
-            _ => None,
-        });
+        let counts = self
+            .events
+            .all()
+            .into_iter()
+            .filter_map(|event| match event {
+                Event::Skipped { count, reason, .. } if reason == wanted => Some(count),
+                _ => None,
+            });
         counts.sum()
     }
 

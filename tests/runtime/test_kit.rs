@@ -41,10 +41,23 @@ fn calls_go_to_the_runtime_of_their_own_thread() {
 fn another_thread_must_enter() {
     let app = App::new();
     let results = thread::scope(|scope| {
-        let calls = scope.spawn(|| [nap(None).wait(), (app.enter(), nap(None).wait()).1, nap(None).wait()]);
+        let calls = scope.spawn(|| {
+            [
+                nap(None).wait(),
+                (app.enter(), nap(None).wait()).1,
+                nap(None).wait(),
+            ]
+        });
         calls.join().unwrap()
     });
-    assert_eq!(results, [Err(TaskError::NotStarted), Ok(()), Err(TaskError::NotStarted)]);
+    assert_eq!(
+        results,
+        [
+            Err(TaskError::NotStarted),
+            Ok(()),
+            Err(TaskError::NotStarted)
+        ]
+    );
 }
 
 #[test]
@@ -64,13 +77,18 @@ fn a_jobs_children_and_tokio_children_go_to_its_runtime_and_sleep_on_its_clock()
 #[tokio::test]
 async fn a_job_can_use_a_server_on_the_tests_own_executor() {
     let app = App::new();
-    let (ask, mut asked) = tokio::sync::mpsc::unbounded_channel::<tokio::sync::oneshot::Sender<()>>();
+    let (ask, mut asked) =
+        tokio::sync::mpsc::unbounded_channel::<tokio::sync::oneshot::Sender<()>>();
     tokio::spawn(async move { asked.recv().await.map(|answer| answer.send(())) });
-    let job = Job::new("job", Trigger::at(app.now() + secs(1)), move |_| async move {
-        let (answer, answered) = tokio::sync::oneshot::channel();
-        ask.send(answer)?;
-        Ok(answered.await?)
-    });
+    let job = Job::new(
+        "job",
+        Trigger::at(app.now() + secs(1)),
+        move |_| async move {
+            let (answer, answered) = tokio::sync::oneshot::channel();
+            ask.send(answer)?;
+            Ok(answered.await?)
+        },
+    );
     app.schedule(job).unwrap();
     app.advance(secs(1)).await;
     assert_eq!(app.recent_runs()[0].error, None);
@@ -80,18 +98,46 @@ async fn a_job_can_use_a_server_on_the_tests_own_executor() {
 fn advance_names_a_job_that_is_stuck() {
     let (app, gate) = (App::new(), Gate::default());
     let pass = gate.passer();
-    let job = app.schedule(Job::blocking("stuck-job", cron("@yearly", "UTC"), move |_| Ok(pass()))).unwrap();
+    let job = app
+        .schedule(Job::blocking(
+            "stuck-job",
+            cron("@yearly", "UTC"),
+            move |_| Ok(pass()),
+        ))
+        .unwrap();
     job.run_now().wait().unwrap();
     gate.await_arrivals(1);
     app.set_stuck_limit(Duration::from_millis(100));
-    let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| app.pass(secs(1)))).unwrap_err();
+    let panic =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| app.pass(secs(1)))).unwrap_err();
     gate.open();
-    assert!(panic.downcast_ref::<String>().unwrap().contains("`stuck-job`"));
+    assert!(
+        panic
+            .downcast_ref::<String>()
+            .unwrap()
+            .contains("`stuck-job`")
+    );
 }
 
 #[test]
 fn a_context_made_by_hand_is_usable() {
     let run = JobContext::new("by hand", crate::support::at(crate::support::NOON));
     run.sleep(Duration::from_millis(1)).wait();
-    assert_eq!((run.name(), run.attempt(), run.is_cancelled(), run.fence()), ("by hand", 1, false, None));
+    assert_eq!(
+        (run.name(), run.attempt(), run.is_cancelled(), run.fence()),
+        ("by hand", 1, false, None)
+    );
+}
+
+#[async_task(pool = "kit", timeout = "5s")]
+async fn hangs() {
+    std::future::pending::<()>().await;
+}
+
+#[test]
+fn a_body_that_hangs_runs_into_its_timeout() {
+    let app = App::new();
+    let task = hangs();
+    app.pass(secs(5));
+    assert_eq!(task.wait(), Err(TaskError::TimedOut));
 }

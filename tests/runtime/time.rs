@@ -15,31 +15,51 @@ fn starts(from: &str, trigger: Trigger, time: Duration) -> Vec<String> {
 
 #[test]
 fn a_time_that_summer_skips_runs_once_at_the_end_of_the_gap() {
-    let starts = starts("2022-03-26T12:00:00+01:00", cron("0 30 2 * * ?", "Europe/Zurich"), hours(48));
+    let starts = starts(
+        "2022-03-26T12:00:00+01:00",
+        cron("0 30 2 * * ?", "Europe/Zurich"),
+        hours(48),
+    );
     assert_eq!(starts, ["2022-03-27T01:00:00Z", "2022-03-28T00:30:00Z"]);
 }
 
 #[test]
 fn a_daily_job_keeps_its_local_time_into_summer() {
-    let starts = starts("2021-03-27T09:00:00+01:00", cron("0 0 9 * * *", "Europe/Amsterdam"), hours(24));
+    let starts = starts(
+        "2021-03-27T09:00:00+01:00",
+        cron("0 0 9 * * *", "Europe/Amsterdam"),
+        hours(24),
+    );
     assert_eq!(starts, ["2021-03-28T07:00:00Z"]);
 }
 
 #[test]
 fn a_frequent_job_runs_through_both_copies_of_the_repeated_hour() {
-    let starts = starts("2024-10-27T02:00:00+02:00", cron("*/15 * * * * *", "Europe/Berlin"), hours(2));
+    let starts = starts(
+        "2024-10-27T02:00:00+02:00",
+        cron("*/15 * * * * *", "Europe/Berlin"),
+        hours(2),
+    );
     assert_eq!(starts.len(), 2 * 240);
 }
 
 #[test]
 fn a_daily_job_keeps_its_local_time_into_winter_with_no_restart() {
-    let starts = starts("2024-10-26T00:00:00Z", cron("0 0 10 * * *", "Europe/Berlin"), hours(48));
+    let starts = starts(
+        "2024-10-26T00:00:00Z",
+        cron("0 0 10 * * *", "Europe/Berlin"),
+        hours(48),
+    );
     assert_eq!(starts, ["2024-10-26T08:00:00Z", "2024-10-27T09:00:00Z"]);
 }
 
 #[test]
 fn weekdays_one_to_five_are_monday_to_friday() {
-    let starts = starts("2024-06-01T00:00:00Z", cron("0 0 12 * * 1-5", "UTC"), hours(24 * 8));
+    let starts = starts(
+        "2024-06-01T00:00:00Z",
+        cron("0 0 12 * * 1-5", "UTC"),
+        hours(24 * 8),
+    );
     let days: Vec<_> = starts.iter().map(|start| &start[8..10]).collect();
     assert_eq!(days, ["03", "04", "05", "06", "07"]);
 }
@@ -63,7 +83,11 @@ fn after_a_sleep_there_is_one_late_run_and_then_the_usual_cadence() {
         app.pass(secs(7));
         app.jump(hours(1)).wait();
         app.pass(secs(10));
-        assert!(starts.seconds().ends_with(&[5, 3607, 3610, 3615]), "{:?}", starts.seconds());
+        assert!(
+            starts.seconds().ends_with(&[5, 3607, 3610, 3615]),
+            "{:?}",
+            starts.seconds()
+        );
     }
 }
 
@@ -132,10 +156,22 @@ fn a_timer_that_wakes_early_starts_nothing() {
 #[test]
 fn a_fixed_rate_does_not_drift_in_a_day() {
     let app = App::new();
-    let (_, starts) = app.add(Trigger::fixed_rate(secs(60)), Duration::from_millis(1700), |job| job);
+    let (_, starts) = app.add(
+        Trigger::fixed_rate(secs(60)),
+        Duration::from_millis(1700),
+        |job| job,
+    );
     app.pass(hours(24));
-    assert_eq!(starts.seconds(), (0..=1440).map(|minute| minute * 60).collect::<Vec<_>>());
-    assert!(starts.all().iter().all(|start| start.subsec_nanosecond() == 0));
+    assert_eq!(
+        starts.seconds(),
+        (0..=1440).map(|minute| minute * 60).collect::<Vec<_>>()
+    );
+    assert!(
+        starts
+            .all()
+            .iter()
+            .all(|start| start.subsec_nanosecond() == 0)
+    );
 }
 
 #[test]
@@ -148,12 +184,23 @@ fn extreme_periods_and_instants_are_harmless() {
         (Trigger::at(Timestamp::MIN), 1),
     ] {
         let app = App::new();
-        let (job, starts) = app.add(trigger, Duration::ZERO, |job| job.timeout(Duration::MAX).retries(u32::MAX));
+        let (job, starts) = app.add(trigger, Duration::ZERO, |job| {
+            job.timeout(Duration::MAX).retries(u32::MAX)
+        });
         app.pass(hours(24 * 365 * 100));
         assert_eq!(starts.all().len(), runs);
-        assert!(job.status().is_none_or(|status| status.next_runs.is_empty()));
+        assert!(
+            job.status()
+                .is_none_or(|status| status.next_runs.is_empty())
+        );
     }
-    assert!(runtime::builder().start_test(Timestamp::MAX).unwrap_err().to_string().contains("2261"));
+    assert!(
+        runtime::builder()
+            .start_test(Timestamp::MAX)
+            .unwrap_err()
+            .to_string()
+            .contains("2261")
+    );
 }
 
 #[test]

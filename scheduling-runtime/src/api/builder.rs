@@ -19,7 +19,7 @@ use crate::store::Store;
 
 /// Starts every annotated job, and the pools, with no state or hook.
 ///
-/// ```
+/// ```standalone_crate
 /// use scheduling::{runtime, scheduled};
 ///
 /// #[scheduled(cron = "0 0 12 * * MON-FRI", zone = "Europe/Warsaw")]
@@ -41,7 +41,7 @@ pub fn start() -> Result<Runtime, Error> {
 
 /// Begins a runtime that needs state, pools, hooks or a store.
 ///
-/// ```
+/// ```standalone_crate
 /// use scheduling::{PoolConfig, runtime};
 ///
 /// let app = runtime::builder()

@@ -14,7 +14,7 @@ use crate::trigger::Trigger;
 /// Its calls fail if the job has finished, was cancelled or is switched off, if shutdown has
 /// begun, or, for a cluster job, if the store can't be reached.
 ///
-/// ```
+/// ```standalone_crate
 /// use scheduling::{Outcome, runtime, scheduled};
 ///
 /// #[scheduled(cron = "0 0 3 1 * *", zone = "UTC")]

@@ -27,7 +27,7 @@ static SPAWN: TaskSite = TaskSite::new(
 
 /// Runs closures and futures on one pool, as `#[async_task]` runs functions.
 ///
-/// ```
+/// ```standalone_crate
 /// let app = scheduling::runtime::start()?;
 /// let pool = app.pool("default").ok_or("no such pool")?;
 /// assert_eq!(pool.spawn_blocking(|| 6 * 7).wait()?, 42);

@@ -35,10 +35,7 @@ pub(super) fn start(parts: Parts) -> Result<Arc<Engine>, Error> {
     let plan = plan::make(&parts.inputs)?;
     let engine = Engine::new(parts, plan, Clock::real().map_err(no_thread)?, None)?;
     route::set_global(&engine.group);
-    engine
-        .start_timer()
-        .map_err(no_thread)
-        .inspect_err(|_| engine.stop_now())?;
+
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         if !os::at_exit(drain_at_exit) {
@@ -49,6 +46,11 @@ pub(super) fn start(parts: Parts) -> Result<Arc<Engine>, Error> {
     });
     let _previous = started.replace(Arc::clone(&engine));
     drop(started);
+    // Last, as a first run may call `exit`.
+    engine
+        .start_timer()
+        .map_err(no_thread)
+        .inspect_err(|_| engine.stop_now())?;
     Ok(engine)
 }
 
@@ -61,9 +63,9 @@ extern "C" fn drain_at_exit() {
     if engine.has_stopped() {
         return;
     }
-    let exiting = current::work_id();
+    let exiting = current::all_work_ids();
     let drain = move || {
-        engine.abandon(exiting);
+        exiting.into_iter().for_each(|work| engine.abandon(work));
         engine.shut_down();
         engine.stopped().wait();
     };

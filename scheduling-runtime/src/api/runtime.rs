@@ -104,6 +104,8 @@ impl Runtime {
 
     /// Shuts down at SIGINT or SIGTERM, and at a second one stops waiting for work. It also ends
     /// if [`shutdown`](Self::shutdown) is called elsewhere.
+    ///
+    /// As with `tokio::signal`, both signals stay caught for the rest of the process's life.
     #[must_use = "await it or `.wait()` for it, or `main` goes on"]
     pub fn run_until_signal(&self) -> Pending<ShutdownReport> {
         if let Err(error) = process::shut_down_on_signal(&self.0) {

@@ -22,7 +22,7 @@ use crate::{plan, threads};
 /// Any number can live in one process. Task calls from the thread that started it, from its jobs,
 /// and from their children go to it.
 ///
-/// ```
+/// ```standalone_crate
 /// use std::time::Duration;
 /// use scheduling::{runtime, scheduled};
 ///
@@ -75,7 +75,8 @@ impl TestRuntime {
 
     /// Passes `time`, and runs all that falls due, in order, the end included. It is done when
     /// every run and task has ended or waits in [`JobContext::sleep`](crate::JobContext::sleep),
-    /// and the hooks have been told.
+    /// and the hooks have been told. A body with a `timeout` that does neither for two real seconds
+    /// is taken to hang, and time goes on to its timeout.
     ///
     /// # Panics
     ///

@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 use super::history::{Activity, Past, Recent};
 use super::run::{JobRun, RunTask, Setup};
 use crate::error::Error;
-use crate::job::JobBody;
+use crate::job::{JobBody, retired_body};
 use crate::nanos::{Nanos, Now};
 use crate::report::event::{Event, SkipReason};
 use crate::scheduler::{Action, JobId, Question, Scheduler};
@@ -177,6 +177,18 @@ impl Board {
         runs
     }
 
+    /// Takes the jobs' closures, which may hold the runtime itself. Their statuses stay.
+    pub(super) fn take_bodies(&mut self) -> Vec<Arc<dyn JobBody>> {
+        let bodies = self
+            .entries
+            .iter_mut()
+            .flatten()
+            .map(|entry| &mut entry.body);
+        bodies
+            .map(|body| std::mem::replace(body, retired_body(body)))
+            .collect()
+    }
+
     pub(super) fn runs(&self, id: JobId) -> impl Iterator<Item = &Arc<RunTask>> {
         let others = self
             .overlapping
@@ -315,15 +327,21 @@ impl Board {
     }
 
     /// Records the end of a run, and gives those who followed it.
-    pub(super) fn end(&mut self, run: &JobRun, past: &Past, now: Now) -> Vec<Follower> {
+    pub(super) fn end(
+        &mut self,
+        run: &JobRun,
+        body: &Arc<dyn JobBody>,
+        past: &Past,
+        now: Now,
+    ) -> Vec<Follower> {
         self.recent
-            .remember(run.body.name(), &run.setup.pool.name, past.clone());
-        if let Some(entry) = self.entry_of(run.id, Arc::as_ptr(&run.body)) {
+            .remember(&run.name, &run.setup.pool.name, past.clone());
+        if let Some(entry) = self.entry_of(run.id, Arc::as_ptr(body)) {
             let activity = entry.activity.get_or_insert_default();
             activity.runs += 1;
             activity.failures += u64::from(past.outcome() != Outcome::Succeeded);
             activity.remember(past.clone(), entry.setup.declared);
-            // The caller holds the run too, so dropping it here runs no destructor.
+
             if entry
                 .run
                 .take_if(|first| first.owner.key() == run.key())

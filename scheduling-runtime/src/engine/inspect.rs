@@ -33,7 +33,9 @@ struct Glance {
 impl Engine {
     pub(crate) fn status(&self, job: &JobRef) -> Option<JobStatus> {
         let mut board = self.board.lock();
-        board.entry_of(job.id, job.body.as_ptr())?;
+        if !(self.is_stopping() && board.find(&job.name) == Some(job.id)) {
+            board.entry_of(job.id, job.body.as_ptr())?;
+        }
         let glance = self.glance(&board, job.id, board.entry(job.id)?, self.group.clock.now());
         drop(board);
         Some(glance.into_status())

@@ -26,6 +26,7 @@ use timeline::Timeline;
 
 use crate::clock::Clock;
 use crate::error::Error;
+use crate::job::JobBody;
 use crate::nanos::{self, Now};
 use crate::plan::{Inputs, Plan};
 use crate::pool::group::Group;
@@ -89,7 +90,7 @@ impl Engine {
         let engine = Arc::new_cyclic(|engine: &Weak<Self>| Self {
             this: engine.clone(),
             commons: Arc::new(Commons {
-                states,
+                states: Mutex::new(states),
                 stopping: AtomicBool::new(false),
                 supervisor: engine.clone(),
             }),
@@ -199,7 +200,7 @@ impl Engine {
 }
 
 impl Supervisor for Engine {
-    fn run_ended(&self, run: &JobRun, mut past: Past) {
+    fn run_ended(&self, run: &JobRun, body: &Arc<dyn JobBody>, mut past: Past) {
         let claim = self
             .cluster
             .get()
@@ -208,10 +209,10 @@ impl Supervisor for Engine {
             past.set_replica(Some(cluster.replica()));
         }
         let hooks = &self.group.hooks;
-        let record = || past.record(run.body.name(), &run.setup.pool.name);
+        let record = || past.record(&run.name, &run.setup.pool.name);
         // Before the board hears of it, so that listeners are told of this run before the next.
         hooks.emit(|| Event::Ended(record()));
-        let followers = self.change(|board, now, _| board.end(run, &past, now));
+        let followers = self.change(|board, now, _| board.end(run, body, &past, now));
         if let Some(cluster) = claim {
             cluster.run_ended(record(), run.has_started());
         }

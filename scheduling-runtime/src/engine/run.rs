@@ -33,12 +33,12 @@ use crate::task::cell::{Owner, Task};
 
 /// Takes the end of each run.
 pub(super) trait Supervisor: Send + Sync {
-    fn run_ended(&self, run: &JobRun, past: Past);
+    fn run_ended(&self, run: &JobRun, body: &Arc<dyn JobBody>, past: Past);
 }
 
 /// What all the jobs of a runtime share.
 pub(super) struct Commons {
-    pub(super) states: States,
+    pub(super) states: Mutex<States>,
     pub(super) stopping: AtomicBool,
     pub(super) supervisor: Weak<dyn Supervisor>,
 }
@@ -57,13 +57,15 @@ pub(super) type RunTask = Task<Attempt, JobRun>;
 
 pub(super) struct JobRun {
     pub(super) id: JobId,
-    pub(super) body: Arc<dyn JobBody>,
+    pub(super) name: Arc<str>,
     pub(super) setup: Arc<Setup>,
     due: Nanos,
     /// By the wall; [`NEVER`] until it has started.
     started: AtomicI64,
     /// When it was queued, and then when it started.
     since_mono: AtomicI64,
+    /// Let go at the end of the run, so that whoever frees the run later runs no user's destructor.
+    body: Mutex<Option<Arc<dyn JobBody>>>,
     rare: Mutex<Option<Box<Rare>>>,
 }
 
@@ -91,7 +93,8 @@ impl JobRun {
     ) -> Arc<RunTask> {
         let run = Self {
             id,
-            body: Arc::clone(body),
+            name: Arc::clone(body.name()),
+            body: Mutex::new(Some(Arc::clone(body))),
             setup: Arc::clone(setup),
             due,
             started: AtomicI64::new(NEVER),
@@ -137,7 +140,7 @@ impl JobRun {
             return Span::none();
         }
         let (name, pool, due) = (
-            &**self.body.name(),
+            &*self.name,
             &*self.setup.pool.name,
             nanos::to_timestamp(self.due),
         );
@@ -145,10 +148,7 @@ impl JobRun {
     }
 
     fn report(&self, outcome: Outcome, error: BoxError) {
-        let (name, due) = (
-            Arc::clone(self.body.name()),
-            Some(nanos::to_timestamp(self.due)),
-        );
+        let (name, due) = (Arc::clone(&self.name), Some(nanos::to_timestamp(self.due)));
         self.setup.pool.group.hooks.report(Failure {
             origin: Origin::Job,
             name,
@@ -226,7 +226,7 @@ impl Future for Attempt {
 
 impl Owner<Attempt> for JobRun {
     fn name(&self) -> Arc<str> {
-        Arc::clone(self.body.name())
+        Arc::clone(&self.name)
     }
 
     fn prepare(&self, pool: &Arc<Pool>) -> Result<MaybeExtras, TaskError> {
@@ -243,12 +243,11 @@ impl Owner<Attempt> for JobRun {
     }
 
     fn make_body(task: &Arc<RunTask>, number: u32, _: Option<&mut dyn Any>) -> Option<Attempt> {
-        Some(
-            match task.owner.body.call(JobContext::of(task.clone(), number)) {
-                Called::Returned(result) => Attempt::Ended(Some(result)),
-                Called::Future(future) => Attempt::Async(future),
-            },
-        )
+        let body = task.owner.body.lock().clone()?;
+        Some(match body.call(JobContext::of(task.clone(), number)) {
+            Called::Returned(result) => Attempt::Ended(Some(result)),
+            Called::Future(future) => Attempt::Async(future),
+        })
     }
 
     fn failed(output: &Result<(), BoxError>) -> bool {
@@ -292,15 +291,18 @@ impl Owner<Attempt> for JobRun {
         let mut judged = (Outcome::Failed, None);
         shielded(|| judged = self.judge(result));
         past.set_end(judged.0, judged.1, None);
+        let Some(body) = self.body.lock().take() else {
+            return;
+        };
         if let Some(supervisor) = self.setup.commons.supervisor.upgrade() {
-            supervisor.run_ended(self, past);
+            supervisor.run_ended(self, &body, past);
         }
     }
 }
 
 impl Run for RunTask {
     fn job(&self) -> &str {
-        self.owner.body.name()
+        &self.owner.name
     }
 
     fn due(&self) -> Timestamp {
@@ -315,7 +317,7 @@ impl Run for RunTask {
         self.owner.fence()
     }
 
-    fn states(&self) -> Option<&States> {
+    fn states(&self) -> Option<&Mutex<States>> {
         Some(&self.owner.setup.commons.states)
     }
 

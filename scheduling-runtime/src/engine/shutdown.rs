@@ -15,7 +15,7 @@ use crate::nanos::Nanos;
 use crate::pending::Pending;
 use crate::pool::current;
 use crate::pool::hooks::shielded;
-use crate::pool::work::flag;
+
 use crate::report::log;
 use crate::scheduler::JobId;
 use crate::sync::{Mutex, Patience};
@@ -96,7 +96,9 @@ struct Progress {
 impl Engine {
     /// Begins the shutdown, unless it has begun.
     pub(crate) fn shut_down(self: &Arc<Self>) {
-        if let Some(timeout) = self.stop_triggers() {
+        // What is due runs, even if the timer has not come to it yet.
+        self.fire_due_once();
+        if let Some(timeout) = self.stop_triggers(true) {
             let engine = Arc::clone(self);
             if threads::spawn(threads::named("scheduling-shutdown"), move || {
                 engine.wind_down(timeout)
@@ -142,18 +144,14 @@ impl Engine {
 
     /// The work of this id has called `exit`, and will never end.
     pub(crate) fn abandon(&self, work_id: usize) {
-        if let Some((work, pool)) = self
-            .group
-            .excuse(work_id)
-            .filter(|(work, _)| work.head().has(flag::IN_GRAPH))
-        {
-            work.interrupt(&pool, Some(TaskError::ShutDown));
+        if let Some((work, pool)) = self.group.excuse(work_id) {
+            work.interrupt(&pool, Some(TaskError::Cancelled));
         }
     }
 
     /// Ends a test: work gets a moment to finish, and no virtual time passes.
     pub(crate) fn stop_now(self: &Arc<Self>) {
-        let mine = self.stop_triggers();
+        let mine = self.stop_triggers(false);
         let is_at_rest = || {
             self.group
                 .turns_at_rest()
@@ -168,7 +166,7 @@ impl Engine {
     }
 
     /// Gives the timeout, unless a shutdown had begun already.
-    fn stop_triggers(&self) -> Option<Duration> {
+    fn stop_triggers(&self, reports_backlog: bool) -> Option<Duration> {
         let timeout = self.plan.lock().shutdown_timeout;
         self.change(|board, now, _| {
             if self.commons.stopping.swap(true, SeqCst) {
@@ -178,7 +176,7 @@ impl Engine {
             self.cluster
                 .get()
                 .inspect(|cluster| cluster.stop_claiming());
-            for id in 0..board.entries.len() as JobId {
+            for id in (0..board.entries.len() as JobId).filter(|_| reports_backlog) {
                 if board.entry(id).is_some() {
                     board.scheduler.drop_waiting_runs(id, now);
                 }
@@ -250,6 +248,13 @@ impl Engine {
                 .get()
                 .is_none_or(|cluster| cluster.has_released_all())
         });
+        let users_values = (
+            self.board.lock().take_bodies(),
+            std::mem::take(&mut *self.commons.states.lock()),
+        );
+        self.group
+            .hooks
+            .call_back("a destructor", || drop(users_values));
         let time_left = if is_hurried {
             Duration::ZERO
         } else {

@@ -12,8 +12,8 @@ use crate::clock::Clock;
 use crate::nanos::{self, NEVER, Nanos};
 use crate::sync::{Mutex, Patience};
 
-/// A hook that takes this long is left behind, as it would be on the real clock.
-const PATIENCE_WITH_HOOKS: Duration = Duration::from_secs(2);
+/// A hook, or a body with a timeout, that takes this long is left behind, as on the real clock.
+const TAKEN_FOR_HUNG: Duration = Duration::from_secs(2);
 
 pub(crate) struct Timeline {
     mono: Arc<AtomicI64>,
@@ -115,6 +115,8 @@ impl Timeline {
             .filter(|engine| frozen.is_none_or(|frozen| !Arc::ptr_eq(frozen, engine)))
             .cloned()
             .collect();
+        all.iter()
+            .for_each(|engine| engine.group.wait_for_hung_bodies_again());
         self.settle(&all)?;
         for members in [&awake, &all] {
             loop {
@@ -160,10 +162,10 @@ impl Timeline {
                 since = Instant::now();
             } else if since.elapsed() > self.patience() {
                 return Err(self.describe_stall(members));
-            } else if since.elapsed() > PATIENCE_WITH_HOOKS.min(self.patience() / 2) {
+            } else if since.elapsed() > TAKEN_FOR_HUNG.min(self.patience() / 2) {
                 members
                     .iter()
-                    .for_each(|engine| engine.group.excuse_hooks());
+                    .for_each(|engine| engine.group.leave_hung_work_behind());
             }
         }
         Ok(())

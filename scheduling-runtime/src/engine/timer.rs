@@ -68,6 +68,11 @@ impl Engine {
         }
     }
 
+    /// Starts what is due at this instant, and nothing that falls due meanwhile.
+    pub(super) fn fire_due_once(&self) {
+        self.change(|board, now, _| !self.is_stopping() && board.scheduler.tick(now, usize::MAX));
+    }
+
     pub(super) fn next_firing(&self) -> Option<Nanos> {
         let now = self.group.clock.now();
         let wait = self

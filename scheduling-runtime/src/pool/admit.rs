@@ -110,7 +110,7 @@ impl Pool {
         let turn = {
             let _entered = io.as_ref().map(|io| io.enter());
             let _routed = route::enter(&self.group, true);
-            Arc::clone(&work).turn(self)
+            current::as_guest(head, || Arc::clone(&work).turn(self))
         };
         let mut state = self.lock();
         match turn {

@@ -22,6 +22,7 @@ thread_local! {
     static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
     // It has no destructor, so it can still be read while the process exits.
     static WORK_ID: Cell<usize> = const { Cell::new(0) };
+    static GUEST_ID: Cell<usize> = const { Cell::new(0) };
 }
 
 pub(super) fn serve(pool: &Arc<Pool>) {
@@ -54,6 +55,18 @@ pub(crate) fn lineage() -> u16 {
 /// The id of the running work, or 0.
 pub(crate) fn work_id() -> usize {
     WORK_ID.with(Cell::get)
+}
+
+/// The ids of the running work, and of the guest that it or this thread is running.
+pub(crate) fn all_work_ids() -> [usize; 2] {
+    [work_id(), GUEST_ID.with(Cell::get)]
+}
+
+pub(super) fn as_guest<T>(head: &Head, turn: impl FnOnce() -> T) -> T {
+    let outer = GUEST_ID.with(|id| id.replace(head.id()));
+    let result = turn();
+    GUEST_ID.with(|id| id.set(outer));
+    result
 }
 
 pub(super) fn work() -> Option<(WorkRef, Arc<Pool>)> {

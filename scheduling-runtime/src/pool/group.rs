@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::hooks::{Hooks, UserHooks};
 use super::io::IoSlot;
-use super::settings::PoolConfig;
+use super::settings::{PoolConfig, Priority};
 use super::waits::Waits;
 use super::work::{Head, WorkRef, flag};
 use super::{Pool, Stage, route};
@@ -58,7 +58,7 @@ impl Group {
             waits: Waits::default(),
             members: Mutex::default(),
         });
-        let io = Arc::new(IoSlot::default());
+        let io = Arc::new(IoSlot::optional());
         group
             .hooks
             .open(|name, config| group.add_internal_on(name, config, Arc::clone(&io)));
@@ -78,6 +78,8 @@ impl Group {
         }
         let mut members = self.members.lock();
         let number = members.named.len();
+        // A low-priority pool's I/O thread is low too, so no other pool may depend on it.
+        let own = own && config.priority == Priority::Normal;
         let io = if own && members.job_io.len() == MAX_JOB_IO_RUNTIMES {
             Arc::clone(&members.job_io[number % MAX_JOB_IO_RUNTIMES])
         } else {
@@ -156,11 +158,7 @@ impl Group {
 
     /// The work that keeps [`Group::turns_at_rest`] from being `Some`.
     pub(crate) fn restless_work(&self) -> Vec<Arc<str>> {
-        let started = self
-            .all_pools()
-            .into_iter()
-            .flat_map(|pool| pool.started_work());
-        started
+        started_in(&self.all_pools())
             .filter(|work| !work.head().is_at_rest())
             .map(|work| work.name())
             .collect()
@@ -191,8 +189,12 @@ impl Group {
                 .started_work()
                 .into_iter()
                 .find(|work| work.head().id() == id)?;
-            if !work.head().has(flag::EXCUSED) {
-                work.head().set(flag::EXCUSED);
+            let is_new = !work.head().has(flag::EXCUSED);
+            work.head().set(flag::EXCUSED);
+            if self.hooks.is_in_order(&pool) {
+                // A hook that exits would exit again for the next report, which is logged instead.
+                stop_all(std::slice::from_ref(&pool));
+            } else if is_new {
                 pool.configure(|config| {
                     (config.max_size, config.core_size) =
                         (config.max_size + 1, config.core_size + 1)
@@ -202,14 +204,19 @@ impl Group {
         })
     }
 
-    /// Lets the virtual clock move on without the hooks that are running now.
-    pub(crate) fn excuse_hooks(&self) {
-        let running = self
-            .hooks
-            .pools()
-            .into_iter()
-            .flat_map(|pool| pool.started_work());
-        running.for_each(|work| work.head().set(flag::EXCUSED));
+    /// Lets the virtual clock move on without the hooks that are running now, and without the
+    /// bodies that have a timeout to run into.
+    pub(crate) fn leave_hung_work_behind(&self) {
+        started_in(&self.hooks.pools()).for_each(|work| work.head().set(flag::EXCUSED));
+        let pools = self.pools();
+        let timed = started_in(&pools)
+            .filter(|work| work.head().has(flag::TIMED) && !work.head().is_at_rest());
+        timed.for_each(|work| work.head().set(flag::HUNG));
+    }
+
+    /// The test may have let such a body go since.
+    pub(crate) fn wait_for_hung_bodies_again(&self) {
+        started_in(&self.pools()).for_each(|work| work.head().clear(flag::HUNG));
     }
 
     /// How much work has ended, in all pools.
@@ -230,11 +237,16 @@ impl Group {
         let pools = self.all_pools();
         self.hooks.close();
         stop_all(&pools);
+        self.hooks.forget_users();
         let _members = std::mem::take(&mut *self.members.lock());
         route::void_copies();
         self.clock.close();
         pools.iter().for_each(|pool| pool.io.stop());
     }
+}
+
+fn started_in(pools: &[Arc<Pool>]) -> impl Iterator<Item = WorkRef> {
+    pools.iter().flat_map(|pool| pool.started_work())
 }
 
 /// Looks twice, since work in one pool may feed another that was already looked at.

@@ -29,7 +29,10 @@ pub(crate) struct UserHooks {
 }
 
 pub(crate) struct Hooks {
-    pub(crate) user: UserHooks,
+    /// Let go at the end, as a hook may hold the runtime itself.
+    user: Mutex<Arc<UserHooks>>,
+    listens: bool,
+    pub(crate) decorates: bool,
     lanes: Mutex<Option<[Arc<Pool>; 4]>>,
     warned_of_lost_events: AtomicBool,
 }
@@ -45,7 +48,9 @@ enum Lane {
 impl Hooks {
     pub(super) fn new(user: UserHooks) -> Self {
         Self {
-            user,
+            listens: !user.on_event.is_empty(),
+            decorates: !user.decorators.is_empty(),
+            user: Mutex::new(Arc::new(user)),
             lanes: Mutex::new(None),
             warned_of_lost_events: AtomicBool::new(false),
         }
@@ -69,6 +74,23 @@ impl Hooks {
 
     pub(crate) fn close(&self) {
         let _lanes = self.lanes.lock().take();
+    }
+
+    pub(super) fn forget_users(&self) {
+        let user = std::mem::take(&mut *self.user.lock());
+        shielded(|| drop(user));
+    }
+
+    pub(crate) fn user(&self) -> Arc<UserHooks> {
+        Arc::clone(&self.user.lock())
+    }
+
+    /// Whether this is the lane of the error handlers or of the listeners.
+    pub(super) fn is_in_order(&self, pool: &Arc<Pool>) -> bool {
+        [Lane::Errors, Lane::Events]
+            .into_iter()
+            .filter_map(|lane| self.lane(lane))
+            .any(|lane| Arc::ptr_eq(&lane, pool))
     }
 
     fn lane(&self, lane: Lane) -> Option<Arc<Pool>> {
@@ -133,7 +155,7 @@ impl Hooks {
                 None => log::failure(&failure, true),
             });
         }
-        let unhandled = self.user.on_error.is_empty();
+        let unhandled = self.user().on_error.is_empty();
         shielded(|| {
             metrics::failure(&failure);
             log::failure(&failure, unhandled);
@@ -145,7 +167,7 @@ impl Hooks {
             let Some(pool) = pool else {
                 return log::undelivered(&failure);
             };
-            for handler in &pool.group.hooks.user.on_error {
+            for handler in &pool.group.hooks.user().on_error {
                 if let Some(panic) = panic_of("on_error", || handler(&failure)) {
                     log::undelivered(&failure);
                     log::failure(&panic, true);
@@ -156,7 +178,7 @@ impl Hooks {
 
     #[inline]
     pub(crate) fn emit(&self, event: impl FnOnce() -> Event) {
-        if !self.user.on_event.is_empty() {
+        if self.listens {
             self.deliver(event());
         }
     }
@@ -168,8 +190,8 @@ impl Hooks {
         self.send(Lane::Events, move |pool| {
             let hooks = &lane.group.hooks;
             if pool.is_some() {
-                let panics = hooks
-                    .user
+                let user = hooks.user();
+                let panics = user
                     .on_event
                     .iter()
                     .filter_map(|listener| panic_of("on_event", || listener(&event)));

@@ -16,16 +16,27 @@ use crate::threads;
 
 /// Made on first use.
 #[derive(Default)]
-pub(super) struct IoSlot(Mutex<Option<(Handle, Option<Runtime>)>>);
+pub(super) struct IoSlot {
+    made: Mutex<Option<(Handle, Option<Runtime>)>>,
+    /// Hooks must run when descriptors run out: that is when an alert matters most.
+    pub(super) is_optional: bool,
+}
 
 impl IoSlot {
+    pub(super) fn optional() -> Self {
+        Self {
+            made: Mutex::default(),
+            is_optional: true,
+        }
+    }
+
     pub(super) fn handle(
         &self,
         group: &Arc<Group>,
         pool: &str,
         low_priority: bool,
     ) -> io::Result<Handle> {
-        let mut slot = self.0.lock();
+        let mut slot = self.made.lock();
         if let Some((handle, _)) = &*slot {
             return Ok(handle.clone());
         }
@@ -52,7 +63,7 @@ impl IoSlot {
 
     pub(super) fn stop(&self) {
         let runtime = self
-            .0
+            .made
             .lock()
             .as_mut()
             .and_then(|(_, runtime)| runtime.take());

@@ -8,7 +8,8 @@
 //!    there, without the main lock, is found.
 //! 3. The inbox is open for no more work than the queue has room for.
 //!
-//! No user's code runs under either lock, not even a destructor.
+//! No user's code runs under either lock. Work that has ended holds none of a user's values, so it
+//! may be freed anywhere.
 
 mod admit;
 mod control;
@@ -154,9 +155,7 @@ impl Pool {
         let running = state.slots.running;
         state.meter.note(running);
         let is_watched = state.crew.is_alert() && !state.crew.spinning;
-        let owes_nothing = state.held_callers.is_empty()
-            && state.awaiting_room.is_empty()
-            && state.slots.trash.is_empty();
+        let owes_nothing = state.held_callers.is_empty() && state.awaiting_room.is_empty();
         if !(is_watched && state.inbox_is_open && owes_nothing) {
             self.settle_in_full(state);
         }
@@ -184,7 +183,7 @@ impl Pool {
         if !state.inbox_is_open && !unattended(&state) && state.stage == Stage::Open {
             self.collect(&mut state, true);
         }
-        let trash = std::mem::take(&mut state.slots.trash);
+
         drop(state);
         match call {
             Some(Call::Wake(member)) => member.thread.unpark(),
@@ -192,9 +191,6 @@ impl Pool {
             None => {}
         }
         wakers.into_iter().for_each(Waker::wake);
-        if !trash.is_empty() {
-            self.group.hooks.off_the_clock(|| drop(trash));
-        }
     }
 
     /// Lets go of the callers for whom there is now room.

@@ -16,8 +16,7 @@ pub(super) struct Slots {
     /// Work that waits for a slot, and stale entries of work that was withdrawn or lent one.
     pub(super) queue: VecDeque<WorkRef>,
     stale: usize,
-    /// Stale entries that left the queue, to be dropped outside the lock.
-    pub(super) trash: Vec<WorkRef>,
+
     /// Work that holds a slot, and wants a turn.
     pub(super) resumed: VecDeque<WorkRef>,
     /// Work that has started and not ended.
@@ -36,7 +35,7 @@ impl Slots {
             limit: 0,
             queue: VecDeque::new(),
             stale: 0,
-            trash: Vec::new(),
+
             resumed: VecDeque::new(),
             seated: Slab::new(),
             running: 0,
@@ -150,7 +149,6 @@ impl Slots {
                 return Some(work);
             }
             self.stale -= 1;
-            self.trash.push(work);
         }
     }
 
@@ -217,16 +215,8 @@ impl Slots {
     }
 
     fn sweep(&mut self) {
-        for _ in 0..self.queue.len() {
-            let Some(work) = self.queue.pop_front() else {
-                break;
-            };
-            if work.head().phase() == phase::QUEUED {
-                self.queue.push_back(work)
-            } else {
-                self.trash.push(work)
-            }
-        }
+        self.queue
+            .retain(|work| work.head().phase() == phase::QUEUED);
         self.stale = 0;
     }
 

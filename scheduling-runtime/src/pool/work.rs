@@ -70,8 +70,12 @@ pub(crate) mod flag {
     pub(crate) const GUEST: u16 = 1 << 4;
     /// Its caller is blocked until the pool has room for it.
     pub(crate) const HOLDS_CALLER: u16 = 1 << 5;
-    pub(crate) const CANCELLED: u16 = 1 << 6;
-    pub(crate) const SHUT_DOWN: u16 = 1 << 7;
+    /// Its attempt has a timeout.
+    pub(crate) const TIMED: u16 = 1 << 6;
+    /// It seems to hang, so the virtual clock goes on to its timeout.
+    pub(crate) const HUNG: u16 = 1 << 7;
+    pub(crate) const CANCELLED: u16 = 1 << 8;
+    pub(crate) const SHUT_DOWN: u16 = 1 << 9;
 }
 
 pub(crate) struct Head {
@@ -134,7 +138,7 @@ impl Head {
         self.flags.fetch_or(flag, SeqCst);
     }
 
-    pub(super) fn clear(&self, flag: u16) {
+    pub(crate) fn clear(&self, flag: u16) {
         self.flags.fetch_and(!flag, SeqCst);
     }
 
@@ -196,7 +200,8 @@ impl Head {
         match self.phase() {
             _ if self.has(flag::EXCUSED) => true,
             phase::BACKOFF => true,
-            phase::SUSPENDED => waits,
+            phase::SUSPENDED => waits || self.has(flag::HUNG),
+            phase::RUNNING | phase::WOKEN if self.has(flag::HUNG) && self.has(flag::BLOCKS) => true,
             phase::RUNNING | phase::WOKEN => {
                 self.has(flag::GUEST) || waits && self.has(flag::PARKED)
             }

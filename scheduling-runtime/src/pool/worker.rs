@@ -55,6 +55,7 @@ impl Pool {
             .transpose()
         {
             Ok(io) => io,
+            Err(_) if self.io.is_optional => None,
             Err(error) => {
                 return self.do_without_thread(&format!("no I/O driver could be made: {error}"));
             }

@@ -1,16 +1,16 @@
-//! Log lines. What must not go unseen goes to standard error when no subscriber is set.
+//! Log lines. What must not go unseen goes to standard error when no subscriber would show it.
 
 use std::io::Write;
 
 use scheduling_time::Timestamp;
-use tracing::subscriber::NoSubscriber;
 
 use super::event::{Failure, SkipReason};
 use super::text::{one_line, with_causes};
 use crate::status::{JobStatus, RunRecord};
 
-fn has_subscriber() -> bool {
-    tracing::dispatcher::get_default(|current| !current.is::<NoSubscriber>())
+/// False with no subscriber, and with a filter that names only the application's own crates.
+fn is_heard() -> bool {
+    tracing::event_enabled!(target: "scheduling", tracing::Level::ERROR)
 }
 
 pub(crate) fn to_stderr(text: &str) {
@@ -20,7 +20,7 @@ pub(crate) fn to_stderr(text: &str) {
 
 /// `unhandled` means that no error handler will see it.
 pub(crate) fn failure(failure: &Failure, unhandled: bool) {
-    if has_subscriber() {
+    if is_heard() {
         tracing::error!(
             target: "scheduling",
             origin = failure.origin.as_str(),
@@ -38,13 +38,13 @@ pub(crate) fn failure(failure: &Failure, unhandled: bool) {
 
 /// For a failure that was left to an error handler, which then did not take it.
 pub(crate) fn undelivered(failure: &Failure) {
-    if !has_subscriber() {
+    if !is_heard() {
         to_stderr(&failure.to_string());
     }
 }
 
 pub(crate) fn warning(text: &str) {
-    if has_subscriber() {
+    if is_heard() {
         tracing::warn!(target: "scheduling", "{}", one_line(text));
     } else {
         to_stderr(text);
@@ -53,7 +53,7 @@ pub(crate) fn warning(text: &str) {
 
 pub(crate) fn skipped(job: &str, due: Timestamp, count: u64, reason: SkipReason) {
     let reason = reason.as_str();
-    if has_subscriber() {
+    if is_heard() {
         tracing::warn!(target: "scheduling", job, %due, count, reason, "firing skipped");
     } else {
         to_stderr(&format!("job `{job}` skipped {count} from {due}: {reason}"));

@@ -48,7 +48,7 @@ impl Extras {
         attempts: &Attempts,
     ) -> Result<MaybeExtras, TaskError> {
         let is_plain = attempts.timeout.is_none() && attempts.retries == 0;
-        if is_plain && span.is_none() && pool.group.hooks.user.decorators.is_empty() {
+        if is_plain && span.is_none() && !pool.group.hooks.decorates {
             return Ok(None);
         }
         Self::capture_in_full(pool, span, *attempts).map(Some)
@@ -59,8 +59,20 @@ impl Extras {
         span: Span,
         attempts: Attempts,
     ) -> Result<Box<Self>, TaskError> {
-        let decorators = &pool.group.hooks.user.decorators;
-        let decorations = guard(|| decorators.iter().map(|capture| capture()).collect())?;
+        let hooks = &pool.group.hooks;
+        let capture = || {
+            hooks
+                .user()
+                .decorators
+                .iter()
+                .map(|capture| capture())
+                .collect()
+        };
+        let decorations = if hooks.decorates {
+            guard(capture)?
+        } else {
+            Vec::new()
+        };
         Ok(Box::new(Self {
             span,
             decorations,
@@ -93,6 +105,10 @@ impl Extras {
         let (number, is_last) = (self.number, self.number > self.attempts.retries);
         self.alarm = self.attempts.timeout.and_then(|timeout| {
             let (clock, pool, work) = (&pool.group.clock, Arc::clone(pool), work());
+            if clock.is_virtual() {
+                work.head().set(flag::TIMED);
+                work.head().clear(flag::HUNG);
+            }
             clock.alarm(clock.after(timeout), Urgency::Exact, move || {
                 time_out(&pool, &work, number, is_last)
             })

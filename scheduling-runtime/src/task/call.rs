@@ -23,6 +23,9 @@ pub fn call_fn<V: Verdict<T>, T: Send + 'static>(
     _: V,
     body: impl FnOnce() -> T + Send + 'static,
 ) -> TaskHandle<T> {
+    // With one type for all bodies, a debug build compiles the task's code once per output type.
+    #[cfg(debug_assertions)]
+    let body: Box<dyn FnOnce() -> T + Send> = Box::new(body);
     call::<V, _>(site, route::find(site), true, Blocking::new(body))
 }
 
@@ -33,6 +36,8 @@ pub fn call_future<V: Verdict<T>, T: Send + 'static>(
     _: V,
     body: impl Future<Output = T> + Send + 'static,
 ) -> TaskHandle<T> {
+    #[cfg(debug_assertions)]
+    let body: std::pin::Pin<Box<dyn Future<Output = T> + Send>> = Box::pin(body);
     call::<V, _>(site, route::find(site), false, body)
 }
 

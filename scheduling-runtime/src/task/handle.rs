@@ -18,7 +18,7 @@ use crate::report::log;
 ///
 /// Dropping it lets the task run on. A failure that nobody collects goes to the error handler.
 ///
-/// ```
+/// ```standalone_crate
 /// use scheduling::{async_task, runtime};
 ///
 /// #[async_task(pool = "sums")]
