@@ -10,6 +10,8 @@ mod engine;
 mod error;
 mod glue;
 mod job;
+#[cfg(all(test, scheduling_model))]
+mod model;
 mod nanos;
 mod os;
 mod pending;

@@ -42,11 +42,11 @@ fn another_thread_must_enter() {
     let app = App::new();
     let results = thread::scope(|scope| {
         let calls = scope.spawn(|| {
-            [
-                nap(None).wait(),
-                (app.enter(), nap(None).wait()).1,
-                nap(None).wait(),
-            ]
+            let before = nap(None).wait();
+            let entered = app.enter();
+            let inside = nap(None).wait();
+            drop(entered);
+            [before, inside, nap(None).wait()]
         });
         calls.join().unwrap()
     });

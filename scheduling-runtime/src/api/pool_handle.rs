@@ -34,7 +34,7 @@ static SPAWN: TaskSite = TaskSite::new(
 /// # Ok::<(), scheduling::BoxError>(())
 /// ```
 #[derive(Clone)]
-pub struct PoolHandle(pub(super) Arc<Pool>);
+pub struct PoolHandle(pub(crate) Arc<Pool>);
 
 impl PoolHandle {
     /// Runs a future.

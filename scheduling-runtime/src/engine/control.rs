@@ -18,6 +18,7 @@ use crate::plan::{self, DEFAULT_POOL};
 use crate::policy::{Overlap, Policy, Scope};
 use crate::pool::Pool;
 use crate::pool::settings::PoolConfig;
+use crate::pool::work::flag;
 use crate::report::event::Event;
 use crate::scheduler::{JobId, Request};
 use crate::status::RunRecord;
@@ -339,9 +340,13 @@ impl Engine {
                 .inspect(|cluster| cluster.remove(&job.name));
             Some(board.remove(job.id, now, effects))
         });
-        runs.into_iter()
+        // All are marked first, as the end of one frees a slot for the next.
+        runs.iter()
             .flatten()
-            .for_each(|run| JobRun::cancel(&run, None));
+            .for_each(|run| run.head.set(flag::CANCELLED));
+        runs.iter()
+            .flatten()
+            .for_each(|run| JobRun::cancel(run, None));
     }
 }
 

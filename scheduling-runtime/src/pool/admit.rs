@@ -106,7 +106,7 @@ impl Pool {
         head.set_phase(phase::RUNNING);
         state.slots.seat(&work);
         self.settle(state);
-        let io = self.io.handle(&self.group, &self.name, false);
+        let io = self.io_handle(false).ok().flatten();
         let turn = {
             let _entered = io.as_ref().map(|io| io.enter());
             let _routed = route::enter(&self.group, true);

@@ -49,11 +49,14 @@ impl Pool {
         }
     }
 
-    fn serve(self: &Arc<Self>, low_priority: bool) {
-        let io = match (!MODELLED)
+    pub(super) fn io_handle(&self, low_priority: bool) -> std::io::Result<Option<Handle>> {
+        (!MODELLED)
             .then(|| self.io.handle(&self.group, &self.name, low_priority))
             .transpose()
-        {
+    }
+
+    fn serve(self: &Arc<Self>, low_priority: bool) {
+        let io = match self.io_handle(low_priority) {
             Ok(io) => io,
             Err(_) if self.io.is_optional => None,
             Err(error) => {

@@ -1,7 +1,5 @@
 //! Log lines. What must not go unseen goes to standard error when no subscriber would show it.
 
-use std::io::Write;
-
 use scheduling_time::Timestamp;
 
 use super::event::{Failure, SkipReason};
@@ -14,8 +12,8 @@ fn is_heard() -> bool {
 }
 
 pub(crate) fn to_stderr(text: &str) {
-    // `eprintln!` would panic on a closed pipe.
-    let _ = std::io::stderr().write_all(format!("scheduling: {}\n", one_line(text)).as_bytes());
+    // It panics on a closed pipe. But unlike a plain write, a test harness captures it.
+    let _ = std::panic::catch_unwind(|| eprintln!("scheduling: {}", one_line(text)));
 }
 
 /// `unhandled` means that no error handler will see it.
