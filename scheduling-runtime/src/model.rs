@@ -16,6 +16,7 @@ use crate::api::pool_handle::PoolHandle;
 use crate::clock::Clock;
 use crate::pool::group::Group;
 use crate::pool::hooks::UserHooks;
+use crate::pool::work::flag;
 use crate::sync::Mutex;
 use crate::{Growth, PoolConfig, TaskError, TaskHandle, WhenFull};
 
@@ -241,7 +242,7 @@ fn a_drain_waits_for_every_accepted_task_and_its_children() {
         while !group.is_drained() {
             thread::yield_now();
         }
-        let unfinished = group.close_pools();
+        let unfinished = group.close_pools(flag::SHUT_DOWN);
         assert!(unfinished.started.is_empty() && unfinished.queued.is_empty());
         assert_eq!(parent.wait().unwrap().wait(), Ok(()));
         assert!(matches!(
@@ -257,7 +258,7 @@ fn closing_resolves_every_handle() {
         roomy().into_iter().chain(cramped(WhenFull::Wait)),
         |group, pool| {
             let (closer, endless) = (Arc::clone(group), pool.spawn(std::future::pending::<()>()));
-            thread::spawn(move || closer.close_pools());
+            thread::spawn(move || closer.close_pools(flag::SHUT_DOWN));
             submit_or_be_refused(pool);
             assert_eq!(endless.wait(), Err(TaskError::ShutDown));
         },

@@ -39,9 +39,9 @@ impl Runtime {
         })
     }
 
-    /// The job of exactly this name.
+    /// The job of this name. An annotated job's name matches in any letter case, with `-` or `_`.
     pub fn job(&self, name: &str) -> Option<JobHandle> {
-        self.0.job(name).map(|job| JobHandle {
+        self.0.job_named_like(name).map(|job| JobHandle {
             engine: Arc::clone(&self.0),
             job,
         })

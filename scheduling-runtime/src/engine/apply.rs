@@ -136,6 +136,11 @@ impl Engine {
             policy: job.policy,
             declared: true,
             disabled: !job.enabled,
+            dormant: if job.enabled {
+                Vec::new()
+            } else {
+                job.triggers.clone()
+            },
             commons,
         });
         let triggers = if job.enabled { &job.triggers[..] } else { &[] };
@@ -156,15 +161,27 @@ impl Engine {
         let name = Arc::clone(entry.body.name());
         board.scheduler.set_policy(id, &job.policy);
         let has_new_triggers = old.enabled != job.enabled || old.triggers != job.triggers;
+        let jitter = nanos::of_duration(job.policy.jitter);
         match (self.cluster_of(&before), self.cluster_of(&setup)) {
-            (Some(cluster), None) => cluster.remove(&name),
             (None, Some(cluster)) => cluster.add(&name, triggers.to_vec(), job.policy, true),
-            _ if has_new_triggers => self.set_triggers(board, id, &setup, triggers, now),
-            (_, Some(cluster)) => cluster.update(&name, None, job.policy),
-            (_, None) => board
-                .scheduler
-                .set_jitter(id, nanos::of_duration(job.policy.jitter)),
+            (Some(cluster), Some(_)) => cluster.update(
+                &name,
+                has_new_triggers.then(|| triggers.to_vec()),
+                job.policy,
+            ),
+            (cluster, None) => {
+                cluster.inspect(|cluster| cluster.remove(&name));
+                // Triggers that were set at run time stay, unless config has new ones.
+                if has_new_triggers {
+                    board.scheduler.update_triggers(id, triggers, jitter, now)
+                } else {
+                    board.scheduler.set_jitter(id, jitter)
+                }
+            }
         }
+        board
+            .events
+            .extend(has_new_triggers.then(|| Event::Rescheduled(name)));
         if !job.enabled {
             board.scheduler.drop_waiting_runs(id, now);
         }

@@ -57,6 +57,20 @@ impl Engine {
         Some(JobRef::new(id, &board.entry(id)?.body))
     }
 
+    /// Failing an exact match, an annotated job's name matches as it does in config.
+    pub(crate) fn job_named_like(&self, name: &str) -> Option<JobRef> {
+        self.job(name).or_else(|| {
+            let (plan, key) = (Arc::clone(&self.plan.lock()), plan::name_key(name));
+            self.job(
+                &plan
+                    .jobs
+                    .iter()
+                    .find(|job| plan::name_key(&job.name) == key)?
+                    .name,
+            )
+        })
+    }
+
     /// The pool of this name, whatever its letter case.
     pub(crate) fn pool(&self, name: &str) -> Option<Arc<Pool>> {
         let alike = || {
@@ -175,6 +189,7 @@ impl Engine {
             policy,
             declared: false,
             disabled,
+            dormant: Vec::new(),
             commons: Arc::clone(&self.commons),
         });
         if board.setups.len() == SETUPS_SHARED {
@@ -305,32 +320,20 @@ impl Engine {
             check_trigger(&trigger, &setup.policy).map_err(|cause| {
                 job.error(ErrorKind::Invalid, &format!("can't take it: {cause}"))
             })?;
-            self.set_triggers(board, job.id, &setup, std::slice::from_ref(&trigger), now);
+            match self.cluster_of(&setup) {
+                Some(cluster) => {
+                    cluster.update(&job.name, Some(vec![trigger.clone()]), setup.policy)
+                }
+                None => board.scheduler.set_triggers(
+                    job.id,
+                    [trigger.clone()].into_iter(),
+                    nanos::of_duration(setup.policy.jitter),
+                    now,
+                ),
+            }
+            board.events.push(Event::Rescheduled(Arc::clone(&job.name)));
             Ok(())
         })
-    }
-
-    pub(super) fn set_triggers(
-        &self,
-        board: &mut Board,
-        id: JobId,
-        setup: &Setup,
-        triggers: &[Trigger],
-        now: Now,
-    ) {
-        let Some(name) = board.entry(id).map(|entry| Arc::clone(entry.body.name())) else {
-            return;
-        };
-        match self.cluster_of(setup) {
-            Some(cluster) => cluster.update(&name, Some(triggers.to_vec()), setup.policy),
-            None => board.scheduler.set_triggers(
-                id,
-                triggers.iter().cloned(),
-                nanos::of_duration(setup.policy.jitter),
-                now,
-            ),
-        }
-        board.events.push(Event::Rescheduled(name));
     }
 
     pub(crate) fn cancel(&self, job: &JobRef) {

@@ -202,7 +202,11 @@ impl Glance {
                 .collect(),
             name,
             pool: Arc::clone(&setup.pool.name),
-            triggers: triggers.into_iter().map(|(trigger, _)| trigger).collect(),
+            triggers: triggers
+                .into_iter()
+                .map(|(trigger, _)| trigger)
+                .chain(setup.dormant.iter().cloned())
+                .collect(),
             scope: setup.policy.scope,
             disabled: setup.disabled,
             paused,

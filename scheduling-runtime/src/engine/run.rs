@@ -30,6 +30,7 @@ use crate::status::Outcome;
 use crate::sync::Mutex;
 use crate::task::attempt::{Extras, MaybeExtras};
 use crate::task::cell::{Owner, Task};
+use crate::trigger::Trigger;
 
 /// Takes the end of each run.
 pub(super) trait Supervisor: Send + Sync {
@@ -50,6 +51,8 @@ pub(super) struct Setup {
     /// Whether it came from an attribute.
     pub(super) declared: bool,
     pub(super) disabled: bool,
+    /// The triggers of an annotated job that is switched off.
+    pub(super) dormant: Vec<Trigger>,
     pub(super) commons: Arc<Commons>,
 }
 

@@ -16,6 +16,7 @@ use crate::pending::Pending;
 use crate::pool::current;
 use crate::pool::hooks::shielded;
 
+use crate::pool::work::flag;
 use crate::report::log;
 use crate::scheduler::JobId;
 use crate::sync::{Mutex, Patience};
@@ -101,12 +102,12 @@ impl Engine {
         if let Some(timeout) = self.stop_triggers(true) {
             let engine = Arc::clone(self);
             if threads::spawn(threads::named("scheduling-shutdown"), move || {
-                engine.wind_down(timeout)
+                engine.wind_down(timeout, flag::SHUT_DOWN)
             })
             .is_err()
             {
                 self.group.excuse(current::work_id());
-                self.wind_down(timeout);
+                self.wind_down(timeout, flag::SHUT_DOWN);
             }
         }
     }
@@ -160,7 +161,7 @@ impl Engine {
         wait_for(Duration::from_secs(1), is_at_rest);
         self.hurry();
         match mine {
-            Some(_) => self.wind_down(Duration::ZERO),
+            Some(_) => self.wind_down(Duration::ZERO, flag::CANCELLED),
             None => wait_for(TIME_TO_REPORT * 3, || self.has_stopped()),
         }
     }
@@ -214,7 +215,8 @@ impl Engine {
         self.shutdown_deadline().is_some() && (self.is_out_of_time() || self.is_drained())
     }
 
-    fn wind_down(&self, timeout: Duration) {
+    /// What is left is stopped for `why`. That is a failure, unless it is [`flag::CANCELLED`].
+    fn wind_down(&self, timeout: Duration, why: u16) {
         // A body that blocks holds virtual time still, so in a test the timeout counts in real time too.
         let limit = self
             .timeline
@@ -232,17 +234,17 @@ impl Engine {
             self.is_drained() || self.is_out_of_time()
         });
         let is_hurried = self.ending.is_hurried.swap(true, SeqCst);
-        let unfinished = self.group.close_pools();
+        let unfinished = self.group.close_pools(why);
         let mut cancelled: Vec<_> = unfinished.started.iter().map(ToString::to_string).collect();
         cancelled.sort_unstable();
         let report = ShutdownReport {
             cancelled,
             never_started: count(&unfinished.queued),
         };
-        if !report.is_clean() {
+        if !report.is_clean() && why == flag::SHUT_DOWN {
             shielded(|| log::warning(&format!("shutdown could not wait for all work; {report}")));
-            wait_for(TIME_TO_DROP, || self.is_drained());
         }
+        wait_for(TIME_TO_DROP, || self.is_drained());
         wait_for(TIME_TO_REPORT, || {
             self.cluster
                 .get()

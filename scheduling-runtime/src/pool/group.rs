@@ -193,7 +193,7 @@ impl Group {
             work.head().set(flag::EXCUSED);
             if self.hooks.is_in_order(&pool) {
                 // A hook that exits would exit again for the next report, which is logged instead.
-                stop_all(std::slice::from_ref(&pool));
+                stop_all(std::slice::from_ref(&pool), flag::SHUT_DOWN);
             } else if is_new {
                 pool.configure(|config| {
                     (config.max_size, config.core_size) =
@@ -227,16 +227,16 @@ impl Group {
             .sum()
     }
 
-    /// Closes the users' pools, and stops all that is left in them.
-    pub(crate) fn close_pools(&self) -> Unfinished {
-        stop_all(&self.pools())
+    /// Closes the users' pools, and stops all that is left in them. `why` is as for [`Pool::stop`].
+    pub(crate) fn close_pools(&self, why: u16) -> Unfinished {
+        stop_all(&self.pools(), why)
     }
 
     /// Ends all threads and I/O runtimes. A body that is still blocked keeps its thread.
     pub(crate) fn dissolve(&self) {
         let pools = self.all_pools();
         self.hooks.close();
-        stop_all(&pools);
+        stop_all(&pools, flag::SHUT_DOWN);
         self.hooks.forget_users();
         let _members = std::mem::take(&mut *self.members.lock());
         route::void_copies();
@@ -260,7 +260,7 @@ fn are_drained(pools: &[Arc<Pool>]) -> bool {
     look().is_some_and(|turns| look() == Some(turns))
 }
 
-fn stop_all(pools: &[Arc<Pool>]) -> Unfinished {
+fn stop_all(pools: &[Arc<Pool>], why: u16) -> Unfinished {
     pools.iter().for_each(|pool| pool.set_stage(Stage::Closed));
     // All is listed before any is stopped, as one's end may end those that wait for it.
     let listed: Vec<_> = pools
@@ -274,11 +274,18 @@ fn stop_all(pools: &[Arc<Pool>]) -> Unfinished {
             .filter(|work| !work.head().has(flag::EXCUSED))
         {
             unfinished.started.push(work.name());
-            pool.stop(work, flag::SHUT_DOWN);
+            pool.stop(work, why);
         }
         for work in queued {
             unfinished.queued.push(work.name());
-            pool.give_up(&work, TaskError::ShutDown);
+            pool.give_up(
+                &work,
+                if why == flag::CANCELLED {
+                    TaskError::Cancelled
+                } else {
+                    TaskError::ShutDown
+                },
+            );
         }
     }
     unfinished

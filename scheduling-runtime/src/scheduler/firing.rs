@@ -44,6 +44,11 @@ impl Scheduler {
             // Counting from now would make it fall due during the run that has just begun.
             _ if scheduler.running(job) > 0 => {}
             ArmState::AfterRun => scheduler.follow_run(arm, now),
+            // The wall clock has stepped back.
+            ArmState::Behind if scheduler.agenda[arm].due > scheduler.agenda[arm].clock(now) => {
+                let due = scheduler.agenda[arm].due;
+                scheduler.arm(arm, due, due);
+            }
             ArmState::Behind => scheduler.catch_up(arm, now),
             _ => {}
         });

@@ -9,6 +9,7 @@ mod firing;
 pub(crate) mod rules;
 #[cfg(test)]
 mod simulation;
+mod triggers;
 
 use std::collections::HashMap;
 
@@ -116,7 +117,7 @@ impl Scheduler {
     /// Its runs need not be reported as ended.
     pub(crate) fn remove(&mut self, job: JobId, now: Now) {
         self.drop_waiting_runs(job, now);
-        self.drop_arms(job);
+        self.retain_arms(job, |_| false);
         self.jobs.remove(job as usize);
         if self.jobs.is_empty() {
             self.jobs = Slab::new();
@@ -126,93 +127,6 @@ impl Scheduler {
     pub(crate) fn set_policy(&mut self, job: JobId, policy: &Policy) {
         let job = self.job(job);
         (job.overlap, job.misfire) = (policy.overlap, policy.misfire);
-    }
-
-    /// Replaces the job's triggers, which count from now. A pause and a run carry over.
-    pub(crate) fn set_triggers(
-        &mut self,
-        job: JobId,
-        triggers: impl DoubleEndedIterator<Item = Trigger>,
-        jitter: Nanos,
-        now: Now,
-    ) {
-        self.notice_steps(now);
-        self.drop_backlog(job, now);
-        self.drop_arms(job);
-        for mut trigger in triggers.rev() {
-            let on_wall = rules::follows_the_wall(&trigger);
-            let earliest = (if on_wall { now.wall } else { now.mono })
-                .saturating_add(nanos::of_duration(trigger.initial_delay));
-            // The arm holds a one-shot's instant, so that all one-shots share a rule.
-            let instant = match &mut trigger.cadence {
-                Cadence::At(instant) => Some(nanos::of_timestamp(std::mem::replace(
-                    instant,
-                    Timestamp::UNIX_EPOCH,
-                ))),
-                _ => None,
-            };
-            let rule = self.rules.acquire(trigger, jitter);
-            let arm = self
-                .agenda
-                .add(job, self.jobs[job as usize].first_arm, rule, on_wall);
-            self.job(job).first_arm = arm;
-            let rule = self.rules.get(rule);
-            match rule.trigger.cadence {
-                Cadence::Cron(..) => {
-                    let due = rule.following(earliest);
-                    self.arm(arm, due, due);
-                }
-                Cadence::Custom(_) => {
-                    self.agenda[arm].due = earliest;
-                    self.ask(arm, None);
-                }
-                _ => self.arm(arm, instant.unwrap_or(earliest), earliest),
-            }
-        }
-        self.finish_if_spent(job);
-    }
-
-    /// It holds from the firing after next.
-    pub(crate) fn set_jitter(&mut self, job: JobId, jitter: Nanos) {
-        self.each_arm(job, |scheduler, arm| {
-            let old = scheduler.agenda[arm].rule;
-            scheduler.agenda[arm].rule = scheduler
-                .rules
-                .acquire(scheduler.rules.trigger(old).clone(), jitter);
-            scheduler.rules.release(old);
-        });
-    }
-
-    /// Whether this question still stands.
-    pub(crate) fn is_asking(&self, job: JobId, question: &Question) -> bool {
-        self.asking(job, question).is_some()
-    }
-
-    fn asking(&self, job: JobId, question: &Question) -> Option<ArmId> {
-        self.arms(job).find(|arm| {
-            self.agenda[*arm].state == ArmState::Asking
-                && self.agenda[*arm].start == question.number
-        })
-    }
-
-    /// Gives a custom trigger's answer. One to a question that no longer stands is ignored.
-    pub(crate) fn answer(
-        &mut self,
-        job: JobId,
-        question: &Question,
-        next: Option<Nanos>,
-        now: Now,
-    ) {
-        let Some(arm) = self.asking(job, question) else {
-            return;
-        };
-        let earliest = if question.last_due.is_none() {
-            self.agenda[arm].due.max(now.wall)
-        } else {
-            now.wall
-        };
-        self.arm(arm, next.unwrap_or(NEVER), earliest);
-        self.finish_if_spent(job);
     }
 
     pub(crate) fn pause(&mut self, job: JobId, now: Now) {
@@ -374,20 +288,6 @@ impl Scheduler {
             visit(self, arm);
             arm = sibling;
         }
-    }
-
-    fn drop_arms(&mut self, job: JobId) {
-        self.each_arm(job, |scheduler, arm| {
-            let rule = scheduler.agenda.remove(arm).rule;
-            if let Some(Trigger {
-                cadence: Cadence::Custom(custom),
-                ..
-            }) = scheduler.rules.release(rule)
-            {
-                scheduler.actions.push(Action::Discard(custom));
-            }
-        });
-        self.job(job).first_arm = NO_ARM;
     }
 
     fn finish_if_spent(&mut self, job: JobId) {

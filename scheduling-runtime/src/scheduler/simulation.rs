@@ -52,17 +52,17 @@ impl Ledger {
     }
 
     fn accrue(&mut self, now: Now) {
-        while self.next <= self.clock(now) {
-            let repeats = matches!(
-                self.trigger.cadence,
-                Cadence::Cron(..) | Cadence::FixedRate(_)
-            );
-            if self.paused && !repeats {
-                return;
-            }
-            self.owed += u64::from(!self.paused);
+        while !self.paused && self.next <= self.clock(now) {
+            self.owed += 1;
             self.next = following(&self.trigger, self.next);
         }
+    }
+
+    fn repeats(&self) -> bool {
+        matches!(
+            self.trigger.cadence,
+            Cadence::Cron(..) | Cadence::FixedRate(_)
+        )
     }
 
     fn delay(&self) -> Option<Nanos> {
@@ -203,7 +203,13 @@ impl World {
                         SkipReason::Misfire => assert_ne!(job.policy.misfire, Misfire::RunAll),
                         SkipReason::Stopped => job.requests = 0,
                     }
-                    job.settled += count;
+                    // Missed cron firings are counted no further than this.
+                    let is_capped = count == 10_000 && job.on_wall();
+                    job.settled = if is_capped {
+                        job.owed
+                    } else {
+                        job.settled + count
+                    };
                     self.skips += count;
                 }
                 other => panic!("unexpected {other:?}"),
@@ -261,6 +267,9 @@ impl World {
             if let Some(delay) = job.delay().filter(|_| job.next <= now.mono) {
                 job.next = now.mono + delay;
             }
+            while job.repeats() && job.next <= job.clock(now) {
+                job.next = following(&job.trigger, job.next);
+            }
             job.accrue(now);
         }
         self.check_actions();
@@ -281,14 +290,17 @@ impl World {
         // The ledger follows these for firings that are fixed in advance, and start when they are due.
         let job = &self.jobs[index];
         let (is_fixed, is_prompt) = (job.delay().is_none(), job.policy.jitter.is_zero());
-        let may_pause = is_prompt
-            || matches!(
-                job.trigger.cadence,
-                Cadence::Cron(..) | Cadence::FixedRate(_)
-            );
+        let may_pause = is_prompt || job.repeats();
         match self.rng.u8(..100) {
             0 => self.now.wall += self.rng.i64(0..900 * SECOND),
-            1 if self.now.wall - self.now.mono > START => {
+            // A step back would make an outstanding firing not due after all.
+            1 | 21
+                if self.jobs.iter().all(|job| {
+                    !job.on_wall()
+                        || job.owed - job.settled
+                            == u64::from(self.scheduler.has_waiting_run(job.id))
+                }) =>
+            {
                 self.now.wall -= self.rng.i64(0..20 * SECOND)
             }
             2 => {
@@ -347,8 +359,7 @@ fn no_run_is_early_doubled_overlapping_or_lost() {
         }
         world.check_actions();
         for job in &world.jobs {
-            let is_held_by_jitter =
-                !job.policy.jitter.is_zero() && following(&job.trigger, START) == NEVER;
+            let is_held_by_jitter = !job.policy.jitter.is_zero() && !job.repeats();
             assert!(
                 job.owed - job.settled <= u64::from(is_held_by_jitter),
                 "{} lost a firing",

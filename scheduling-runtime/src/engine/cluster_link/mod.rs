@@ -21,6 +21,7 @@ use crate::nanos::{self, Nanos};
 use crate::pending::Pending;
 use crate::policy::Policy;
 use crate::pool::group::Group;
+use crate::pool::work::flag;
 use crate::status::{Outcome, RunRecord};
 use crate::store::Store;
 use crate::sync::Mutex;
@@ -252,7 +253,7 @@ impl Engine {
             .get()
             .inspect(|cluster| cluster.mailbox.post(Input::Crash));
         self.group.hooks.close();
-        self.group.close_pools();
+        self.group.close_pools(flag::CANCELLED);
     }
 }
 
