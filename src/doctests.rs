@@ -20,3 +20,6 @@ mod tasks_and_pools {}
 
 #[doc = include_str!("../docs/testing.md")]
 mod testing {}
+
+#[doc = include_str!("../README.md")]
+mod readme {}
