@@ -3,6 +3,9 @@
 //! A block that starts a runtime or declares a job is marked `standalone_crate`, since rustdoc
 //! would link it with the others, and each would see all their jobs.
 
+#[doc = include_str!("../docs/cluster.md")]
+mod cluster {}
+
 #[doc = include_str!("../docs/config.md")]
 mod config {}
 

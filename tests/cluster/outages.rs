@@ -168,3 +168,17 @@ fn a_store_that_blocks_its_thread_holds_up_no_node_job() {
     gate.wait();
     moving.wait();
 }
+
+#[test]
+fn firings_behind_a_claim_that_an_outage_held_up_are_missed_and_not_overlapped() {
+    let rig = Rig::default();
+    let tap = Tap::on(&rig.store);
+    let app = rig.builder(tap.clone()).start_test(at(0)).unwrap();
+    add(&app, rig.job(minutely(), 1));
+    tap.state.lock().unwrap().fail_after_swap = true;
+    pass(&app, 200);
+    rig.store.restore();
+    pass(&app, 10);
+    assert_eq!(rig.dues(), [60, 180]);
+    assert_eq!(rig.log().skips, [(120, 1, SkipReason::Misfire)]);
+}

@@ -1,6 +1,6 @@
 //! What is in the store: names, and records that can't be used.
 
-use scheduling::store::{Record, Store, Swap};
+use scheduling::store::{MemoryStore, Record, Store, Swap};
 use scheduling::{ErrorKind, Origin, Scope};
 
 use crate::rig::*;
@@ -83,4 +83,48 @@ fn a_name_that_is_too_long_is_refused() {
         .store(long, rig.store)
         .start_test(at(0));
     assert_eq!(started.unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn a_record_that_the_store_has_lost_is_reported_and_restored() {
+    let rig = Rig::default();
+    let tap = Tap::on(&rig.store);
+    let app = rig.builder(tap.clone()).start_test(at(0)).unwrap();
+    add(&app, rig.job(minutely(), 0));
+    pass(&app, 130);
+    tap.state.lock().unwrap().failover = Some(MemoryStore::new());
+    pass(&app, 60);
+    assert_eq!(
+        (rig.dues(), rig.log().fences),
+        (vec![60, 120, 180], vec![1, 2, 3])
+    );
+    assert!(matches!(&rig.log().failures[..], [(_, _, report)] if report.contains("lost writes")));
+}
+
+#[test]
+fn deleting_an_unreadable_record_repeats_no_firing() {
+    let rig = Rig::default();
+    let tap = Tap::on(&rig.store);
+    let app = rig.builder(tap.clone()).start_test(at(0)).unwrap();
+    add(&app, rig.job(minutely(), 0));
+    pass(&app, 70);
+    overwrite(&rig, b"?");
+    pass(&app, 10);
+    tap.state.lock().unwrap().failover = Some(MemoryStore::new());
+    pass(&app, 10);
+    pass(&app, 40);
+    assert_eq!(rig.dues(), [60, 120]);
+}
+
+#[test]
+fn a_record_from_the_future_is_reported_and_repeats_no_firing() {
+    let rig = Rig::default();
+    let ([ahead], _) = rig.replicas(|| rig.job(minutely(), 0));
+    pass(&ahead, 180);
+    drop(ahead);
+    let corrected = rig.start(0);
+    add(&corrected, rig.job(minutely(), 0));
+    pass(&corrected, 240);
+    assert_eq!(rig.dues(), [60, 120, 180, 240]);
+    assert!(matches!(&rig.log().failures[..], [(_, _, report)] if report.contains("not reached")));
 }

@@ -168,7 +168,11 @@ pub(crate) struct TapState {
     pub(crate) records: usize,
     /// This many swaps are written, and then fail.
     pub(crate) answers_to_lose: u32,
+    /// The next swap is written, and the store goes down before it answers.
+    pub(crate) fail_after_swap: bool,
     pub(crate) read_only: bool,
+    /// The store's records are these, as after a failover that lost all of them.
+    pub(crate) failover: Option<MemoryStore>,
 }
 
 impl Tap {
@@ -179,10 +183,12 @@ impl Tap {
         }
     }
 
-    fn count(&self, records: usize) {
+    /// Counts a call, and gives the store that serves it.
+    fn count(&self, records: usize) -> MemoryStore {
         let mut state = self.state.lock().unwrap();
         state.calls += 1;
         state.records += records;
+        state.failover.as_ref().unwrap_or(&self.store).clone()
     }
 }
 
@@ -192,18 +198,23 @@ impl Store for Tap {
         app: &'a str,
         keys: &'a [String],
     ) -> StoreFuture<'a, Vec<Option<Record>>> {
-        self.count(keys.len());
-        self.store.read(app, keys)
+        let store = self.count(keys.len());
+        Box::pin(async move { store.read(app, keys).await })
     }
 
     fn swap<'a>(&'a self, app: &'a str, swaps: &'a [Swap]) -> StoreFuture<'a, Vec<bool>> {
-        self.count(swaps.len());
+        let store = self.count(swaps.len());
         Box::pin(async move {
             if self.state.lock().unwrap().read_only {
                 return Err("read-only".into());
             }
-            let answer = self.store.swap(app, swaps).await;
-            let to_lose = &mut self.state.lock().unwrap().answers_to_lose;
+            let answer = store.swap(app, swaps).await;
+            let mut state = self.state.lock().unwrap();
+            if std::mem::take(&mut state.fail_after_swap) {
+                store.fail();
+                state.answers_to_lose += 1;
+            }
+            let to_lose = &mut state.answers_to_lose;
             let Some(rest) = to_lose.checked_sub(1) else {
                 return answer;
             };

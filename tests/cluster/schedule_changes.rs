@@ -1,6 +1,6 @@
 //! Deploys, rollbacks and `reschedule`.
 
-use scheduling::Trigger;
+use scheduling::{SkipReason, Trigger, scheduled};
 
 use crate::rig::*;
 
@@ -82,4 +82,36 @@ fn a_changed_period_counts_from_the_last_run() {
         pass(&a, 1100);
         assert_eq!(rig.dues(), [0, 600, 1200]);
     }
+}
+
+#[scheduled(name = "job", cron = "-", zone = "UTC")]
+fn switched_off() {}
+
+#[test]
+fn a_replica_whose_trigger_is_off_leaves_the_schedule_to_the_others() {
+    let rig = Rig::default();
+    let ([worker], _) = rig.replicas(|| rig.job(minutely(), 0));
+    let web = rig
+        .builder(rig.store.clone())
+        .only(["job"])
+        .start_test_beside(&worker)
+        .unwrap();
+    pass(&web, 180);
+    assert_eq!(rig.log().starts, [(60, 60), (120, 120), (180, 180)]);
+}
+
+#[test]
+fn an_instant_that_is_replaced_or_outrun_is_reported_and_not_run() {
+    let rig = Rig::default();
+    let ([app], [job]) = rig.replicas(|| rig.job(Trigger::at(at(50)), 0));
+    job.cancel();
+    pass(&app, 100);
+    add(&app, rig.job(Trigger::at(at(200)), 0));
+    pass(&app, 200);
+    add(&app, rig.job(Trigger::at(at(150)), 0));
+    assert_eq!(rig.dues(), [200]);
+    assert_eq!(
+        rig.log().skips,
+        [(50, 1, SkipReason::Misfire), (150, 1, SkipReason::Misfire)]
+    );
 }

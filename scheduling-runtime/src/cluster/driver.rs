@@ -292,9 +292,9 @@ impl<H: Host> Driver<H> {
                     Call::Swap(swaps) => store.swap(&app, swaps).await.map(Reply::Swap),
                 }
             });
-            poll_fn(|context| match reply.as_mut().poll(context) {
-                Poll::Ready(reply) => Poll::Ready(Some(reply)),
-                Poll::Pending => Pin::new(&mut timeout).poll(context).map(|()| None),
+            poll_fn(|context| match Pin::new(&mut timeout).poll(context) {
+                Poll::Ready(()) => Poll::Ready(None),
+                Poll::Pending => reply.as_mut().poll(context).map(Some),
             })
             .await
         };

@@ -16,7 +16,7 @@ use crate::sync::Mutex;
 /// Under a test runtime it tells the virtual time, which `set_wall_clock` does not step. Anywhere
 /// else it tells the system's. Clones share the records, and fail and recover together.
 ///
-/// ```
+/// ```standalone_crate
 /// use scheduling::store::MemoryStore;
 /// use scheduling::{runtime, scheduled};
 /// use std::time::Duration;

@@ -6,8 +6,9 @@ use std::time::Duration;
 use scheduling_time::Timestamp;
 
 use super::action::{Command, Skip};
-use super::job::{Ending, Job, Request, Stage};
+use super::job::{Ending, Job};
 use super::record::{Claim, JobRecord, NEVER, Owed, PastRun, UNREQUESTED, mix};
+use super::request::{Request, Stage};
 use super::store_clock::{Shift, StoreTime};
 use super::timetable::TICK;
 use crate::policy::{MISFIRE_AFTER, Misfire, OnCrash, Overlap};
@@ -65,7 +66,7 @@ impl<'a> Draft<'a> {
 
     /// Adds what is worth writing, but is no reason to write.
     pub(super) fn finish(mut self) -> (JobRecord, Vec<Skip>) {
-        if self.in_force() {
+        if self.in_force() && !self.job.timetable.is_empty() {
             self.job.timetable.publish(&mut self.record);
             if !self.job.leaving {
                 self.record.served = self.record.served.max(self.now);
@@ -124,8 +125,16 @@ impl<'a> Draft<'a> {
             }
         } else if let Some(ending) = self.job.run.as_ref().and_then(|run| run.ending.as_ref()) {
             return self.release(&claim, ending);
-        } else if self.reached(claim.lease_end.minus(self.here.lease / 3 * 2)) {
+        } else if self.reached(
+            claim
+                .lease_end
+                .minus(self.here.lease / 3 * 2 + self.here.time.doubt),
+        ) {
             claim.lease_end = self.lease_end();
+            if self.job.run.is_none() {
+                // It has not started yet, so what fell due meanwhile overlapped nothing.
+                (claim.started, self.record.busy_from) = (self.now, self.now);
+            }
         }
         self.record.claim = Some(claim);
     }
@@ -173,6 +182,10 @@ impl<'a> Draft<'a> {
     /// One schedule is in force. A replica installs its own once, when it gets it. After that it
     /// takes the job back only if no replica answers its challenge.
     fn settle_schedule(&mut self) {
+        if self.job.timetable.is_empty() {
+            // A replica whose trigger is switched off must not switch off the others'.
+            return;
+        }
         if self.in_force() {
             self.record.challenged = None;
             return;
@@ -196,12 +209,16 @@ impl<'a> Draft<'a> {
         let timetable = &self.job.timetable;
         let added = self.here.time.at(self.job.added).earliest;
         self.record.challenged = None;
+        for instant in timetable.outrun_instants(&self.record) {
+            self.skip(instant, 1, SkipReason::Misfire);
+        }
         let Some(missed) = timetable.install(&mut self.record, added, self.now) else {
             return;
         };
         // The old schedule was in force when this fell due, so it is run or reported.
         let own = timetable.next(&self.record).filter(|due| *due <= self.now);
-        let slept = self.now.after(missed) > MISFIRE_AFTER + self.job.spec.policy.jitter;
+        let slept =
+            self.now.after(missed) > MISFIRE_AFTER.saturating_add(self.job.spec.policy.jitter);
         let dropped =
             timetable.fires_once() || (slept && self.job.spec.policy.misfire == Misfire::Skip);
         let claimed_until = self
@@ -361,7 +378,10 @@ impl<'a> Draft<'a> {
                 Some(passed.last)
             }
             Misfire::Skip if slept => {
-                let too_old = self.now.minus(MISFIRE_AFTER + policy.jitter).minus(TICK);
+                let too_old = self
+                    .now
+                    .minus(MISFIRE_AFTER.saturating_add(policy.jitter))
+                    .minus(TICK);
                 self.skip_through(too_old.max(first), SkipReason::Misfire);
                 None
             }

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use scheduling_time::Timestamp;
 
-use super::action::{Action, Command, Skip, Spec, Ticket};
+use super::action::{Action, Skip, Spec};
 use super::format::{self, Unreadable};
-use super::record::{JobRecord, NEVER, PastRun, UNREQUESTED};
-use super::store_clock::{Shift, StoreTime};
+use super::record::{JobRecord, NEVER, PastRun};
+use super::request::Request;
+use super::store_clock::{NOTABLE_STEP, Shift, StoreTime};
 use super::timetable::Timetable;
 use crate::error::{Error, ErrorKind};
-use crate::policy::Overlap;
 use crate::status::{Outcome, RunRecord};
 use crate::store::{Record, Swap};
 
@@ -77,25 +77,6 @@ pub(super) enum Ending {
         at: Duration,
         interrupted: bool,
     },
-}
-
-/// A command that has no answer yet.
-pub(super) struct Request {
-    pub(super) ticket: Ticket,
-    pub(super) command: Command,
-    /// Marks the run that a `RunNow` waits for.
-    pub(super) id: u64,
-    pub(super) stage: Stage,
-    pub(super) failed_calls: u8,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
-    /// It waits for earlier commands, and for a fresh record.
-    Queued,
-    Writing,
-    /// Its run is promised in the record.
-    Promised,
 }
 
 impl Job {
@@ -211,14 +192,24 @@ impl Job {
         let version = found.as_ref().map_or(0, |record| record.version);
         let known = std::mem::replace(&mut self.version, version);
         self.seen_at = now;
-        let record = match found.map_or(Ok(JobRecord::BLANK), |it| format::decode(&it.data)) {
+        let mut record = match found.map_or(Ok(JobRecord::BLANK), |it| format::decode(&it.data)) {
             Ok(record) => record,
             Err(fault) => return self.refuse(fault, out),
         };
-        if self.unreadable.take().is_some() {
-            (self.record, self.installs) = (JobRecord::BLANK, true);
+        let repaired = self.unreadable.take().is_some();
+        if repaired && version == 0 {
+            // What ran while it was unreadable is unknown, so nothing counts as missed.
+            (record.served, self.installs) = (now, true);
         }
-        let lost_writes = version < known && record.served < self.record.served;
+        if known == 0 && record.served.after(now) > NOTABLE_STEP {
+            let (name, written) = (&self.spec.name, record.served);
+            let fault = format!(
+                "the record of job `{name}` was written at {written}, which the store's clock has \
+                 not reached; the job waits for that time, unless the record is deleted"
+            );
+            out.push(Action::Fault(fault.into()));
+        }
+        let lost_writes = !repaired && version < known && record.served < self.record.served;
         if lost_writes {
             let name = &self.spec.name;
             let fault = format!(
@@ -228,7 +219,7 @@ impl Job {
             out.push(Action::Fault(fault.into()));
             self.doubts.clear();
         }
-        if lost_writes || (self.unsaved && version == known) {
+        if lost_writes || (self.unsaved && !repaired && version == known) {
             self.unsaved = true;
             return;
         }
@@ -253,7 +244,7 @@ impl Job {
         }
     }
 
-    fn unreadable_error(&self, fault: Unreadable) -> Error {
+    pub(super) fn unreadable_error(&self, fault: Unreadable) -> Error {
         let name = &self.spec.name;
         Error::new(
             ErrorKind::Store,
@@ -268,7 +259,7 @@ impl Job {
     /// Takes `record` as the current one, and tells what is new in it.
     fn adopt(&mut self, record: JobRecord, out: &mut Vec<Action>) {
         let old = std::mem::replace(&mut self.record, record);
-        self.told_outlook &= old == self.record;
+        self.told_outlook = false;
         let last_known = old.runs.last().map_or(0, |past| past.fence);
         for past in self
             .record
@@ -286,7 +277,7 @@ impl Job {
         }
         if self.timetable.is_in_force(&self.record) {
             self.installs = false;
-        } else if !self.installs && self.timetable.is_in_force(&old) {
+        } else if !self.installs && !self.timetable.is_empty() && self.timetable.is_in_force(&old) {
             out.push(Action::Superseded(self.name()));
         }
     }
@@ -320,102 +311,6 @@ impl Job {
             replica: Arc::clone(replica),
             error: Some(error.into()),
         }))
-    }
-
-    /// Answers the requests for a run that has just ended here.
-    pub(super) fn answer_run(&mut self, request: u64, run: &RunRecord, out: &mut Vec<Action>) {
-        for waiting in self.take_requests(|it| it.id == request) {
-            out.push(Action::Answer(waiting.ticket, Ok(Some(run.clone()))));
-        }
-    }
-
-    pub(super) fn fail_requests(
-        &mut self,
-        which: impl Fn(&Request) -> bool,
-        error: &Error,
-        out: &mut Vec<Action>,
-    ) {
-        let failed = self.take_requests(which).into_iter();
-        out.extend(failed.map(|request| Action::Answer(request.ticket, Err(error.clone()))));
-    }
-
-    fn take_requests(&mut self, which: impl Fn(&Request) -> bool) -> VecDeque<Request> {
-        let (taken, kept) = std::mem::take(&mut self.requests)
-            .into_iter()
-            .partition(which);
-        self.requests = kept;
-        taken
-    }
-
-    /// Moves each request on as far as a fresh record allows. One writes at a time, in order.
-    pub(super) fn advance_requests(&mut self, out: &mut Vec<Action>) {
-        let mut one_writes = false;
-        for mut request in std::mem::take(&mut self.requests) {
-            let before = request.stage;
-            let waits = one_writes && before == Stage::Queued;
-            match if waits {
-                None
-            } else {
-                self.advance(&mut request)
-            } {
-                Some(answer) => out.push(Action::Answer(request.ticket, answer)),
-                None => {
-                    if request.stage == Stage::Promised && before != Stage::Promised {
-                        out.push(Action::Accepted(request.ticket));
-                    }
-                    one_writes |= request.stage == Stage::Writing;
-                    self.requests.push_back(request);
-                }
-            }
-        }
-    }
-
-    fn advance(&self, request: &mut Request) -> Option<Result<Option<RunRecord>, Error>> {
-        let (record, name) = (&self.record, &self.spec.name);
-        if let Some(fault) = self.unreadable {
-            return Some(Err(self.unreadable_error(fault)));
-        }
-        if request.command != Command::RunNow {
-            request.stage = Stage::Writing;
-            let settled = self.doubts.is_empty() && !self.unsaved;
-            return (settled && record.paused == (request.command == Command::Pause))
-                .then_some(Ok(None));
-        }
-        if let Some(past) = record.run_for(request.id) {
-            return Some(Ok(Some(self.run_record(past))));
-        }
-        let runs_here = self
-            .run
-            .as_ref()
-            .is_some_and(|run| run.request == request.id);
-        if runs_here || record.promises(request.id) {
-            request.stage = Stage::Promised;
-            return None;
-        }
-        if request.stage == Stage::Promised {
-            let cause = format!(
-                "job `{name}` ran on another replica, but later runs have replaced its record"
-            );
-            return Some(Err(Error::new(ErrorKind::Gone, cause)));
-        }
-        let overlap = self
-            .spec
-            .policy
-            .overlap
-            .unwrap_or_else(|| self.timetable.default_overlap());
-        let running = record.claim.as_ref().filter(|_| overlap != Overlap::Wait);
-        if let Some(claim) = running.filter(|_| self.doubts.is_empty() && !self.is_releasing()) {
-            let cause = format!(
-                "job `{name}` is already running on replica `{}`",
-                claim.replica
-            );
-            return Some(Err(Error::new(ErrorKind::AlreadyRunning, cause)));
-        }
-        request.stage = Stage::Writing;
-        if let Some(waiting) = record.owed.last().filter(|run| run.request != UNREQUESTED) {
-            (request.id, request.stage) = (waiting.request, Stage::Promised);
-        }
-        None
     }
 
     pub(super) fn is_releasing(&self) -> bool {

@@ -11,6 +11,7 @@
 //! - A job has at most one call in flight.
 
 mod action;
+mod answers;
 mod draft;
 mod format;
 mod job;
@@ -18,6 +19,7 @@ mod lanes;
 mod machine;
 mod outage;
 mod record;
+mod request;
 #[cfg(test)]
 mod simulation;
 mod step;

@@ -6,9 +6,10 @@ use scheduling_time::Timestamp;
 
 use super::action::{Action, Outlook};
 use super::draft::{Draft, Here};
-use super::job::{Ending, Job, Run, Stage};
+use super::job::{Ending, Job, Run};
 use super::lanes::Lane;
 use super::record::NEVER;
+use super::request::Stage;
 use super::store_clock::Shift;
 
 /// Another replica's run is looked at after this long, and then less and less often.
@@ -156,7 +157,7 @@ fn look_again(job: &Job, here: &Here<'_>) -> Timestamp {
         return Timestamp::MAX;
     }
     let in_force = job.timetable.is_in_force(record);
-    let standby = (!in_force).then(|| seen_at.plus(here.lease / 3));
+    let standby = (!in_force && !job.timetable.is_empty()).then(|| seen_at.plus(here.lease / 3));
     let Some(claim) = record.claim.as_ref().filter(|_| !job.holds_claim()) else {
         return standby.unwrap_or(Timestamp::MAX);
     };

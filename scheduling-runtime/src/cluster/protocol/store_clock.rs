@@ -10,6 +10,9 @@ const RESOLUTION: Duration = Duration::from_millis(1);
 /// Two clocks are taken to drift apart by at most one part in this many.
 const DRIFT: u32 = 2000;
 
+/// A step back of the store's clock by more than this is reported.
+pub(super) const NOTABLE_STEP: Duration = Duration::from_secs(60);
+
 /// Arithmetic that stops at the ends of time.
 pub(super) trait Shift {
     fn plus(self, duration: Duration) -> Timestamp;

@@ -62,6 +62,29 @@ impl Timetable {
         self.triggers.iter().map(|entry| entry.id).eq(stored)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.triggers.is_empty()
+    }
+
+    /// The instants that are new to the record, and can't run since a later firing has.
+    pub(super) fn outrun_instants(&self, record: &JobRecord) -> Vec<Timestamp> {
+        let is_new = |entry: &&Entry| {
+            record
+                .cursors
+                .iter()
+                .all(|cursor| cursor.trigger != entry.id)
+        };
+        let outrun = |entry: &Entry| match entry.trigger.cadence {
+            Cadence::At(instant) if instant < record.latest => Some(instant),
+            _ => None,
+        };
+        self.triggers
+            .iter()
+            .filter(is_new)
+            .filter_map(outrun)
+            .collect()
+    }
+
     /// How long after the job is added this replica claims no firing.
     pub(super) fn initial_delay(&self) -> Duration {
         self.triggers
@@ -114,7 +137,7 @@ impl Timetable {
 
     /// Whether there were triggers, and none will fire again.
     pub(super) fn is_spent(&self, record: &JobRecord) -> bool {
-        !self.triggers.is_empty() && record.cursors.iter().all(|cursor| cursor.next.is_none())
+        !self.is_empty() && record.cursors.iter().all(|cursor| cursor.next.is_none())
     }
 
     /// The next firing of each trigger, in the order in which they were given.

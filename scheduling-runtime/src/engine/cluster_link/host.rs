@@ -87,7 +87,10 @@ impl Host for EngineHost {
                     "job `{job}` has another schedule on another replica, so this one stands by"
                 ));
             }),
-            Action::Spent { job, edition } => engine.finish(&job, edition),
+            Action::Spent { job, edition } => {
+                engine.finish(&job, edition);
+                hooks.off_the_clock(move || tracing::info!(target: "scheduling", job = &*job, "job has no firing left in the cluster"));
+            }
             Action::Outlook {
                 job,
                 edition,

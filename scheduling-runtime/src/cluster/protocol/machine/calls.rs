@@ -7,11 +7,13 @@ use scheduling_time::{Timestamp, format_duration};
 use super::{Machine, here};
 use crate::cluster::protocol::action::{Action, Call, CallId, JobId, Reply};
 use crate::cluster::protocol::draft::Draft;
-use crate::cluster::protocol::job::{Job, Request, Stage};
+use crate::cluster::protocol::job::Job;
+use crate::cluster::protocol::lanes::Lane;
 use crate::cluster::protocol::outage::Outage;
 use crate::cluster::protocol::record::NEVER;
+use crate::cluster::protocol::request::{Request, Stage};
 use crate::cluster::protocol::step::must_write;
-use crate::cluster::protocol::store_clock::{Shift, StoreTime};
+use crate::cluster::protocol::store_clock::{NOTABLE_STEP, Shift, StoreTime};
 use crate::error::{BoxError, Error, ErrorKind};
 use crate::report::text::with_causes;
 use crate::store::Record;
@@ -24,9 +26,6 @@ const SHORTEST_TIMEOUT: Duration = Duration::from_secs(5);
 /// That shows it the store's time, and what others did out of turn, such as a pause.
 const POLL_BATCH: usize = 100;
 const POLL_PERIOD: Duration = Duration::from_secs(1);
-
-/// A step back of the store's clock by more than this is reported.
-const NOTABLE_STEP: Duration = Duration::from_secs(60);
 
 /// A call that has no answer yet.
 pub(super) struct Pending {
@@ -291,15 +290,20 @@ impl Machine {
         // A command outlives one failed call, so that a swap with no answer is read back.
         let mut retry = false;
         for id in self.commanded.clone() {
+            let waits_to_write = self.jobs[&id].need.lane.is_some_and(Lane::writes);
+            let concerned = match pending.kind {
+                Kind::Poll => waits_to_write,
+                Kind::Read | Kind::Swap => pending.jobs.contains(&id),
+            };
             self.change(id, now, |job, out| {
                 let open = |request: &Request| request.stage != Stage::Promised;
-                if !job.in_call {
+                if concerned {
                     job.requests
                         .iter_mut()
                         .for_each(|it| it.failed_calls = it.failed_calls.saturating_add(1));
                     job.fail_requests(|it| open(it) && it.failed_calls > 1, &refusal, out);
-                    retry |= job.requests.iter().any(open);
                 }
+                retry |= job.requests.iter().any(open);
             });
         }
         if let Some(outage) = self.outage.as_mut().filter(|_| retry) {

@@ -1,5 +1,6 @@
 //! Five replicas and a store in seeded, simulated time, with every fault that the protocol allows for.
 
+mod jobs;
 mod ledger;
 mod store;
 mod world;
@@ -54,7 +55,7 @@ fn no_firing_is_doubled_or_lost() {
 #[test]
 #[ignore = "takes minutes; run it with --release"]
 fn no_firing_in_a_million_is_doubled_or_lost() {
-    assert!(simulate(100..220, minutes(40)).firings > 1_000_000);
+    assert!(simulate(100..240, minutes(40)).firings > 1_000_000);
 }
 
 #[test]

@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use scheduling_time::{Timestamp, Zone};
+use scheduling_time::Timestamp;
 
 use super::Random;
+use super::jobs::job;
 use super::ledger::{Ledger, Totals};
 use super::store::{Guard, Store};
 use crate::cluster::protocol::record::mix;
 use crate::cluster::protocol::store_clock::Shift;
 use crate::cluster::protocol::{Action, Call, CallId, Command, Machine, Reply, Settings, Spec};
-use crate::policy::{Misfire, OnCrash, Overlap, Policy};
 use crate::status::{Outcome, RunRecord};
-use crate::trigger::Trigger;
 
 const REPLICAS: usize = 5;
 const JOBS: u64 = 12;
@@ -61,7 +60,7 @@ pub(super) struct World {
     last_event: u64,
     replicas: [Replica; REPLICAS],
     store: Store,
-    specs: Vec<Spec>,
+    specs: Vec<[Spec; 2]>,
     ledgers: Vec<Ledger>,
 }
 
@@ -160,8 +159,13 @@ impl World {
             lease: LEASE,
             seed,
         });
-        for spec in &self.specs {
-            machine.define(spec.clone(), self.monotonic(who), self.monotonic(who));
+        let release = self.random.below(2) as usize;
+        for specs in &self.specs {
+            machine.define(
+                specs[release].clone(),
+                self.monotonic(who),
+                self.monotonic(who),
+            );
         }
         self.replicas[who].machine = Some(machine);
         self.replicas[who].skew_ahead = self.random.millis(360_000);
@@ -357,39 +361,4 @@ impl World {
 
 fn resume_all(machine: &mut Machine, ticket: u64, now: Duration) {
     (0..JOBS).for_each(|job| machine.command(&job.to_string(), Command::Resume, ticket, now));
-}
-
-fn job(id: JobId, random: &mut Random) -> (Spec, Ledger) {
-    let seconds = [1, 2, 3, 5, 10][random.below(5) as usize];
-    let cron = |seconds| {
-        Trigger::cron(
-            format!("*/{seconds} * * * * *").parse().unwrap(),
-            Zone::utc(),
-        )
-    };
-    let period = Duration::from_secs(seconds);
-    let (triggers, period) = match id % 6 {
-        0 => (vec![Trigger::fixed_delay(period)], None),
-        1 => (vec![cron(seconds), cron(seconds * 2)], Some(period)),
-        2 | 3 => (vec![cron(seconds)], Some(period)),
-        _ => (vec![Trigger::fixed_rate(period)], Some(period)),
-    };
-    let policy = Policy {
-        overlap: [None, Some(Overlap::Skip), Some(Overlap::Wait)][random.below(3) as usize],
-        misfire: [Misfire::RunOnce, Misfire::Skip, Misfire::RunAll][random.below(3) as usize],
-        on_crash: [OnCrash::Report, OnCrash::Rerun][random.below(2) as usize],
-        jitter: Duration::from_millis(400 * random.below(2)),
-        ..Policy::DEFAULT
-    };
-    let mut ledger = Ledger::default();
-    (ledger.period, ledger.reruns) = (period, policy.on_crash == OnCrash::Rerun);
-    (
-        Spec {
-            name: id.to_string().into(),
-            edition: 0,
-            triggers,
-            policy,
-        },
-        ledger,
-    )
 }
