@@ -291,6 +291,11 @@ impl<'a> Draft<'a> {
                 Vec::into_iter(dropped).for_each(|run| self.skip(run.due, 1, SkipReason::Stopped));
                 if self.in_force() {
                     self.skip_through(self.now, SkipReason::Stopped);
+                } else if let Some(first) =
+                    self.record.first_firing().filter(|due| *due <= self.now)
+                {
+                    // Without the triggers, the ones after it can't be counted.
+                    self.skip(first, 1, SkipReason::Stopped);
                 }
                 self.record.paused = true;
             }

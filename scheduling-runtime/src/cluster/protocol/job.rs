@@ -58,7 +58,7 @@ pub(super) struct Job {
 /// A record on its way to the store.
 pub(super) struct Write {
     record: JobRecord,
-    skips: Vec<Skip>,
+    pub(super) skips: Vec<Skip>,
 }
 
 /// Our latest claim, from when it is acted on until it is released.

@@ -113,6 +113,15 @@ impl JobRecord {
             .any(|run| run.request == request)
     }
 
+    /// The first firing that is not dealt with, as the schedule in force has published it.
+    pub(super) fn first_firing(&self) -> Option<Timestamp> {
+        self.cursors
+            .iter()
+            .filter_map(|cursor| cursor.next)
+            .filter(|due| *due >= self.resumed)
+            .min()
+    }
+
     pub(super) fn run_for(&self, request: u64) -> Option<&PastRun> {
         self.runs.iter().find(|past| past.run.request == request)
     }

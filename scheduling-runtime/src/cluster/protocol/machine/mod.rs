@@ -238,6 +238,21 @@ impl Machine {
         self.outage.as_ref().map(|outage| outage.error.as_str())
     }
 
+    /// The skips in swaps that have no answer yet. A crash loses these reports.
+    #[cfg(test)]
+    pub(super) fn unreported_skips(&self) -> Vec<(Arc<str>, super::action::Skip)> {
+        let jobs = self.jobs.values().map(|slot| &slot.job);
+        jobs.flat_map(|job| {
+            let skips = job
+                .sent
+                .iter()
+                .chain(&job.doubts)
+                .flat_map(|write| &write.skips);
+            skips.map(|skip| (job.name(), *skip))
+        })
+        .collect()
+    }
+
     fn change(
         &mut self,
         id: JobId,

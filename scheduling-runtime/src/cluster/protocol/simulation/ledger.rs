@@ -13,6 +13,8 @@ pub(super) struct Totals {
     pub(super) firings: u64,
     pub(super) run: u64,
     pub(super) skipped: u64,
+    /// Skipped by policy, by a replica that died before it could say so.
+    pub(super) skipped_unreported: u64,
     pub(super) paused: u64,
     /// Reported as abandoned before they had started.
     pub(super) unstarted: u64,
@@ -28,6 +30,7 @@ pub(super) struct Ledger {
     /// The first firing, as the record had it when it was made.
     pub(super) first: Option<Timestamp>,
     pub(super) pauses: Vec<(Timestamp, Timestamp)>,
+    pub(super) unreported: Vec<Skip>,
     starts: BTreeMap<Timestamp, u32>,
     /// How often each run was reported as abandoned or cancelled.
     cut_short: BTreeMap<Timestamp, u32>,
@@ -90,7 +93,12 @@ impl Ledger {
             .filter(|due| **due <= until)
         {
             let excused = !self.reruns && self.cut_short.contains_key(due);
-            let dropped_by_pause = || self.skips.iter().any(|skip| skip.first == *due);
+            let dropped_by_pause = || {
+                self.skips
+                    .iter()
+                    .chain(&self.unreported)
+                    .any(|skip| skip.first == *due)
+            };
             if !self.ended.contains(due) && !excused && !dropped_by_pause() {
                 return Err(format!(
                     "the run due {due} never ended, and is not made up for"
@@ -106,26 +114,33 @@ impl Ledger {
         let firings = |first| {
             std::iter::successors(Some(first), move |due: &Timestamp| Some(due.plus(period)))
         };
-        let skipped = self
-            .skips
-            .iter()
-            .flat_map(|skip| firings(skip.first).take(skip.count as usize));
-        let skipped: BTreeSet<_> = skipped.collect();
+        let covered = |skips: &[Skip]| -> BTreeSet<_> {
+            skips
+                .iter()
+                .flat_map(|skip| firings(skip.first).take(skip.count as usize))
+                .collect()
+        };
+        let (skipped, unreported) = (covered(&self.skips), covered(&self.unreported));
         for due in firings(first).take_while(|due| *due <= until) {
             totals.firings += 1;
-            *match () {
-                () if self.starts.contains_key(&due) => &mut totals.run,
-                () if self.cut_short.contains_key(&due) => &mut totals.unstarted,
-                () if skipped.contains(&due) => &mut totals.skipped,
-                () if self
-                    .pauses
-                    .iter()
-                    .any(|(from, to)| (from..=to).contains(&&due)) =>
-                {
-                    &mut totals.paused
-                }
-                () => return Err(format!("the firing due {due} is lost")),
-            } += 1;
+            let total = if self.starts.contains_key(&due) {
+                &mut totals.run
+            } else if self.cut_short.contains_key(&due) {
+                &mut totals.unstarted
+            } else if skipped.contains(&due) {
+                &mut totals.skipped
+            } else if self
+                .pauses
+                .iter()
+                .any(|(from, to)| (*from..=*to).contains(&due))
+            {
+                &mut totals.paused
+            } else if unreported.contains(&due) {
+                &mut totals.skipped_unreported
+            } else {
+                return Err(format!("the firing due {due} is lost"));
+            };
+            *total += 1;
         }
         Ok(())
     }

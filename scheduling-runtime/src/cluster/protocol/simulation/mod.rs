@@ -34,10 +34,12 @@ fn minutes(count: u64) -> Duration {
 
 fn simulate(seeds: std::ops::Range<u64>, length: Duration) -> ledger::Totals {
     let mut totals = ledger::Totals::default();
+    let mut faults = Vec::new();
     for seed in seeds {
         let outcome = World::new(seed, None).run(length, &mut totals);
-        outcome.unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+        faults.extend(outcome.err().map(|fault| format!("seed {seed}: {fault}")));
     }
+    assert!(faults.is_empty(), "{faults:#?}");
     println!("{totals:#?}");
     assert!(totals.run > totals.firings / 4, "{totals:?}");
     assert!(

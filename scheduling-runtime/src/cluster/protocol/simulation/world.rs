@@ -109,7 +109,7 @@ impl World {
         let mut ledgers = self.ledgers.iter().zip(&self.specs);
         ledgers.try_for_each(|(it, spec)| {
             it.close(instant(length), totals)
-                .map_err(|fault| format!("{fault}: {spec:?}"))
+                .map_err(|fault| format!("job {}, {:?}: {fault}", spec[0].name, spec[0].policy))
         })
     }
 
@@ -172,6 +172,13 @@ impl World {
     }
 
     fn crash(&mut self, who: usize, for_most: u64) {
+        for (job, skip) in self.replicas[who]
+            .machine
+            .iter()
+            .flat_map(Machine::unreported_skips)
+        {
+            self.ledgers[id(&job) as usize].unreported.push(skip);
+        }
         self.replicas[who] = Replica {
             life: self.replicas[who].life + 1,
             ..Replica::default()
