@@ -356,7 +356,10 @@ impl World {
     }
 
     fn cancel(&mut self, who: usize, job: JobId) {
-        let run = self.replicas[who].runs.get_mut(&job).unwrap();
+        // It may have ended since the machine asked.
+        let Some(run) = self.replicas[who].runs.get_mut(&job) else {
+            return;
+        };
         run.2 = true;
         let fence = run.1;
         // The others are blocking bodies, which run on.
