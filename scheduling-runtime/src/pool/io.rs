@@ -17,15 +17,23 @@ use crate::threads;
 /// Made on first use.
 #[derive(Default)]
 pub(super) struct IoSlot {
-    made: Mutex<Option<(Handle, Option<Runtime>)>>,
+    state: Mutex<State>,
     /// Hooks must run when descriptors run out: that is when an alert matters most.
     pub(super) is_optional: bool,
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Unmade,
+    Running(Runtime),
+    Stopped,
 }
 
 impl IoSlot {
     pub(super) fn optional() -> Self {
         Self {
-            made: Mutex::default(),
+            state: Mutex::default(),
             is_optional: true,
         }
     }
@@ -36,9 +44,11 @@ impl IoSlot {
         pool: &str,
         low_priority: bool,
     ) -> io::Result<Handle> {
-        let mut slot = self.made.lock();
-        if let Some((handle, _)) = &*slot {
-            return Ok(handle.clone());
+        let mut state = self.state.lock();
+        match &*state {
+            State::Unmade => {}
+            State::Running(runtime) => return Ok(runtime.handle().clone()),
+            State::Stopped => return Err(io::Error::other("the runtime has shut down")),
         }
         let group = Arc::downgrade(group);
         let mut builder = Builder::new_multi_thread();
@@ -55,19 +65,14 @@ impl IoSlot {
         // tokio panics when it can't start its thread.
         let built = catch_unwind(AssertUnwindSafe(|| builder.build()));
         let runtime = built.map_err(|panic| io::Error::other(panic_message(&*panic)))??;
-        Ok(slot
-            .insert((runtime.handle().clone(), Some(runtime)))
-            .0
-            .clone())
+        let handle = runtime.handle().clone();
+        *state = State::Running(runtime);
+        Ok(handle)
     }
 
     pub(super) fn stop(&self) {
-        let runtime = self
-            .made
-            .lock()
-            .as_mut()
-            .and_then(|(_, runtime)| runtime.take());
-        if let Some(runtime) = runtime {
+        let state = std::mem::replace(&mut *self.state.lock(), State::Stopped);
+        if let State::Running(runtime) = state {
             runtime.shutdown_background();
         }
     }

@@ -58,7 +58,7 @@ impl Pool {
     fn serve(self: &Arc<Self>, low_priority: bool) {
         let io = match self.io_handle(low_priority) {
             Ok(io) => io,
-            Err(_) if self.io.is_optional => None,
+            Err(_) if self.io.is_optional || self.lock().stage == Stage::Closed => None,
             Err(error) => {
                 return self.do_without_thread(&format!("no I/O driver could be made: {error}"));
             }
