@@ -1,0 +1,1 @@
+"""Builds the sides, runs the rows, and reports."""
