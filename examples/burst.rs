@@ -14,6 +14,7 @@ fn main() -> Result<(), BoxError> {
         .max_size(30)
         .queue_capacity(100);
     let app = runtime::builder()
+        .only([]) // No annotated job is expected.
         .pool("eager", sizes.clone().growth(Growth::Eager))
         .pool("when_queue_full", sizes.growth(Growth::WhenQueueFull))
         .start()?;

@@ -44,7 +44,9 @@ fn add_reminder(
 
 fn main() -> Result<(), BoxError> {
     // A service calls `start()`. The test clock lets this program show a whole day at once.
-    let app = runtime::builder().start_test("2027-06-01T00:00:00Z".parse()?)?;
+    let app = runtime::builder()
+        .only([]) // No annotated job is expected.
+        .start_test("2027-06-01T00:00:00Z".parse()?)?;
 
     let at_ten: Cron = "0 0 10 * * *".parse()?;
     let outbox = Outbox::default();

@@ -40,7 +40,11 @@ pub fn expand(
         if let Some(inside) = rest.strip_prefix("${") {
             let (key, has_default, after) = split_key(inside)?;
             rest = after;
-            let value = if unneeded == 0 { lookup(key) } else { Some(String::new()) };
+            let value = if unneeded == 0 {
+                lookup(key)
+            } else {
+                Some(String::new())
+            };
             if has_default {
                 open += 1;
                 unneeded += usize::from(value.is_some());
@@ -127,13 +131,28 @@ mod tests {
 
     #[test]
     fn names_the_first_missing_key() {
-        assert_eq!(expanded("${A:${B}} ${C}"), Err(PlaceholderError::Missing("B".to_owned())));
+        assert_eq!(
+            expanded("${A:${B}} ${C}"),
+            Err(PlaceholderError::Missing("B".to_owned()))
+        );
     }
 
     #[test]
     fn a_malformed_text_is_refused_whatever_the_values() {
-        for text in ["${", "${SET", "${SET:x", "${}", "${:x}", "${A${B}}", "${A} ${", "${SET:${}}"] {
-            assert!(matches!(expanded(text), Err(PlaceholderError::Malformed(_))), "{text}");
+        for text in [
+            "${",
+            "${SET",
+            "${SET:x",
+            "${}",
+            "${:x}",
+            "${A${B}}",
+            "${A} ${",
+            "${SET:${}}",
+        ] {
+            assert!(
+                matches!(expanded(text), Err(PlaceholderError::Malformed(_))),
+                "{text}"
+            );
         }
     }
 

@@ -137,7 +137,7 @@ pub(crate) fn make(inputs: &Inputs) -> Result<Plan, Error> {
         inputs.file.get_or_init(|| file);
     }
 
-    if declared_jobs().next().is_none() && task_sites().next().is_none() {
+    if inputs.only.is_none() && declared_jobs().next().is_none() && task_sites().next().is_none() {
         warnings.push(format!(
             "no #[scheduled] job or #[async_task] was found: {LINKER_NOTE}"
         ));
