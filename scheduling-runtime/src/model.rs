@@ -26,7 +26,10 @@ const SCHEDULES: usize = 2000;
 fn model(configs: impl IntoIterator<Item = PoolConfig>, scenario: fn(&Arc<Group>, &PoolHandle)) {
     for pool in configs {
         let run = move || {
-            let group = Group::new(Clock::virtual_at(Arc::default(), 0), UserHooks::default());
+            let group = Group::new(
+                Clock::virtual_at(Arc::default(), 0, 0),
+                UserHooks::default(),
+            );
             scenario(&group, &PoolHandle(group.declare("work", &pool, false)));
             group.dissolve();
         };
