@@ -46,6 +46,12 @@ pub use scheduling_runtime::{
 
 pub mod store;
 
+/// The HTTP API and the dashboard.
+#[cfg(feature = "admin")]
+pub mod admin {
+    pub use scheduling_admin::{Auth, router};
+}
+
 /// Cron expressions, zones and instants.
 pub mod time {
     pub use scheduling_time::{Cron, ParseError, Timestamp, Zone};

@@ -2,5 +2,6 @@
 
 pub(crate) mod event;
 pub(crate) mod log;
+#[cfg_attr(not(feature = "metrics"), path = "no_metrics.rs")]
 pub(crate) mod metrics;
 pub(crate) mod text;
