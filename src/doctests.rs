@@ -18,6 +18,9 @@ mod from_spring {}
 #[doc = include_str!("../docs/scheduling.md")]
 mod scheduling {}
 
+#[doc = include_str!("../docs/stores.md")]
+mod stores {}
+
 #[doc = include_str!("../docs/tasks-and-pools.md")]
 mod tasks_and_pools {}
 

@@ -6,4 +6,6 @@
 #[macro_use]
 mod support;
 
+mod example;
+mod processes;
 mod stores;

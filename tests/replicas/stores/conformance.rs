@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use scheduling::store::conformance::check;
-use scheduling::store::{Answer, Record, Store, StoreFuture, Swap, connect};
+use scheduling::store::{Answer, MemoryStore, Record, Store, StoreFuture, Swap, connect};
 use scheduling::time::Timestamp;
 
 use super::swaps;
@@ -14,6 +14,11 @@ test_on!(passes: all);
 async fn passes(kind: Kind) {
     let database = Database::new(kind).await;
     check(database.store().await).await.unwrap();
+}
+
+#[test]
+fn the_memory_store_passes() {
+    check(MemoryStore::new()).wait().unwrap();
 }
 
 #[tokio::test]
