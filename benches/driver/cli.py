@@ -59,6 +59,11 @@ def measure_once(program, arguments, work, _round):
     return machine.with_noise(lambda: sides.measure(program, arguments, work))
 
 
+def is_far_behind(side, row, result):
+    first_round = {peer.label: result[peer.label][0][row.figure] for peer in row.peers}
+    return first_round[side.label] > 2 * min(first_round.values())
+
+
 def run_row(row, options):
     """Returns each side's rounds by label."""
     chosen = entries(row, options)
@@ -67,7 +72,7 @@ def run_row(row, options):
         # Each round starts with another side, so that none always follows the same one.
         first = n % len(chosen)
         for side, work in chosen[first:] + chosen[:first]:
-            if n == 0 or not side.distant:
+            if n == 0 or not (side.optional and is_far_behind(side, row, result)):
                 result[side.label].append(measure_once(side.program, side.arguments, work, n))
     answers = {label: rounds[0].get("answer") for label, rounds in result.items()}
     if len(set(answers.values())) > 1:

@@ -45,7 +45,7 @@ class Row:
 
 TASKS = 300_000
 MILLION = 1_000_000
-POOLS = (s.BLOCKING, s.BLOCKING_FEW, s.JDK, replace(s.JDK_8, distant=True))
+POOLS = (s.BLOCKING, s.BLOCKING_FEW, s.JDK, replace(s.JDK_8, optional=True))
 SPAWNS = (s.SPAWN, s.SPAWN_ON_WORKER)
 TIMERS = (s.LOOPS, s.JDK, s.SPRING, s.QUARTZ)
 RATE_HOLDERS = (s.LOOPS_ON_WORKER, *TIMERS)

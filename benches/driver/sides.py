@@ -23,8 +23,8 @@ class Side:
     label: str
     program: str
     arguments: tuple[str, ...] = ()
-    # It is far behind the best peer and slow to measure, so it runs in the first round only.
-    distant: bool = False
+    # It is slow to measure, so it gets no more rounds once another peer has done twice as well.
+    optional: bool = False
 
 
 OURS = Side("ours", "ours")
@@ -39,15 +39,15 @@ BLOCKING = Side("spawn_blocking", "peers", ("from-main",))
 BLOCKING_FEW = Side("spawn_blocking, a thread a core", "peers", ("few-blocking-threads",))
 LOOPS = Side("tokio", "peers", ("from-main",))
 LOOPS_ON_WORKER = Side("tokio from a worker", "peers", ("from-worker",))
-CRON_SCHEDULER = Side("tokio-cron-scheduler", "peers", ("tokio-cron-scheduler",), distant=True)
+CRON_SCHEDULER = Side("tokio-cron-scheduler", "peers", ("tokio-cron-scheduler",), optional=True)
 CRON_SCHEDULER_BUILD = Side("tokio-cron-scheduler", "builds", ("tokio-cron-scheduler",))
 CRON = Side("cron", "peers", ("cron",))
 CRONER_CHRONO = Side("croner on chrono", "peers", ("croner-chrono",))
 CRONER_JIFF = Side("croner on jiff", "peers", ("croner-jiff",))
 JDK = Side("JDK", "java", ("jdk",))
 JDK_8 = Side("JDK, 8 threads", "java", ("jdk-8",))
-SPRING = Side("Spring", "java", ("spring",), distant=True)
-QUARTZ = Side("Quartz", "java", ("quartz",), distant=True)
+SPRING = Side("Spring", "java", ("spring",), optional=True)
+QUARTZ = Side("Quartz", "java", ("quartz",), optional=True)
 
 
 class Failed(Exception):

@@ -22,7 +22,7 @@ pub fn period(id: usize) -> Duration {
     Duration::from_secs(3600 + u64::from(crate::scramble(id) >> 20))
 }
 
-/// Expression `n`, which is next due in 6 to 20 hours. The first 28,800 all differ.
+/// Expression `n`, which is not due for 6 hours or more. The first 28,800 all differ.
 pub fn expression(n: usize) -> String {
     let hour = (wall_clock() / SECOND / 3600 + 9 + n as i64 % 8) % 24;
     let weekdays = ["*", "MON-FRI", "TUE,THU,SAT"][n % 3];

@@ -27,14 +27,15 @@ pub fn measure(firings: usize, period: Duration) {
     thread::sleep(period * firings as u32);
     let (cpu, runs) = (cpu_time() - before, replace_runs(Vec::new()));
 
-    // A firing that was merged into a later run waited for that run, and must not drop out.
+    // A firing that was merged with another must not drop out: it counts until the next start.
     let period = period.as_nanos() as i64;
-    let mut previous = runs.first().expect("the job runs").0 - period;
     let mut lateness = Vec::new();
-    for (due, started) in runs {
-        let served = (due - previous + period / 2) / period;
-        lateness.extend((0..served).map(|back| (started - due + back * period) as f64));
-        previous = due;
+    for &[(previous_due, previous_start), (due, start)] in runs.array_windows() {
+        for merged in (previous_due + period..due - period / 2).step_by(period as usize) {
+            let is_served = previous_start >= merged;
+            lateness.push((if is_served { previous_start } else { start } - merged) as f64);
+        }
+        lateness.push((start - due) as f64);
     }
     crate::report_lateness(lateness, cpu);
 }

@@ -6,7 +6,7 @@ use croner::parser::{CronParser, Seconds};
 use scheduling_benches::{Request, next_firing};
 
 /// As Spring reads it: seconds come first, and both day fields must match.
-pub fn croner(expression: &str) -> croner::Cron {
+fn croner(expression: &str) -> croner::Cron {
     let parser = CronParser::builder().seconds(Seconds::Required);
     let parsed = parser.dom_and_dow(true).build().parse(expression);
     parsed.expect("croner reads it")

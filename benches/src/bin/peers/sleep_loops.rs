@@ -6,14 +6,12 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use chrono::Utc;
 use chrono_tz::Tz;
+use cron::Schedule;
 use scheduling_benches::process::{SECOND, until, wall_clock};
 use scheduling_benches::tasks::Caller;
 use scheduling_benches::{Request, crowd, idle, ticker};
 use tokio::time::{Instant, sleep, sleep_until};
-
-use crate::cron_crates::croner;
 
 /// How many idle jobs have reached their first sleep.
 static ASLEEP: AtomicUsize = AtomicUsize::new(0);
@@ -35,7 +33,7 @@ pub fn take(caller: &Caller, request: &Request) {
         (_, "rate") => add(caller, request, |id| at_fixed_rate(idle::name(id), id)),
         (_, "cron") => {
             let zone: Tz = idle::ZONE.parse().expect("chrono-tz has the zone");
-            let shared = |n| Arc::new(croner(&idle::expression(n)));
+            let shared = |n| Arc::new(idle::expression(n).parse().expect("cron reads it"));
             let crons: Vec<_> = (0..idle::EXPRESSIONS).map(shared).collect();
             add(caller, request, move |id| {
                 on_cron(idle::name(id), Arc::clone(&crons[id % crons.len()]), zone)
@@ -80,12 +78,9 @@ async fn at_fixed_rate(name: String, id: usize) {
     }
 }
 
-async fn on_cron(name: String, cron: Arc<croner::Cron>, zone: Tz) {
+async fn on_cron(name: String, cron: Arc<Schedule>, zone: Tz) {
     loop {
-        let due = cron
-            .find_next_occurrence(&Utc::now().with_timezone(&zone), false)
-            .expect("it fires")
-            .timestamp();
+        let due = cron.upcoming(zone).next().expect("it fires").timestamp();
         ASLEEP.fetch_add(1, Relaxed);
         sleep(until(due * SECOND)).await;
         black_box(&name);
