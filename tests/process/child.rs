@@ -1,7 +1,7 @@
 //! Runs one test again in a process of its own, and watches it from outside.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{self, Command, ExitStatus, Stdio};
+use std::process::{self, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -110,19 +110,14 @@ impl Child {
     }
 
     #[track_caller]
-    pub(crate) fn ends(mut self) -> (ExitStatus, Output) {
+    pub(crate) fn exits_with(mut self, code: i32) -> Output {
         // Twice, so that a child which waits in vain gives up first, and says for what.
         let has_ended = (0..2).any(|_| comes_true(|| self.process.try_wait().unwrap().is_some()));
         assert!(has_ended, "the child hangs{}", self.output().show());
         self.readers
             .drain(..)
             .for_each(|reader| reader.join().unwrap());
-        (self.process.wait().unwrap(), self.output())
-    }
-
-    #[track_caller]
-    pub(crate) fn exits_with(self, code: i32) -> Output {
-        let (status, output) = self.ends();
+        let (status, output) = (self.process.wait().unwrap(), self.output());
         assert_eq!(status.code(), Some(code), "{status}{}", output.show());
         output
     }

@@ -26,7 +26,6 @@ fn run_and_drop(app: &Runtime, name: &str, on_drop: impl FnMut() + Send + Sync +
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn none_runs_on_a_thread_that_keeps_time() {
     alone(|| {
         let (app, (tell, told)) = (start(), mpsc::channel());
@@ -70,13 +69,11 @@ fn work_goes_on_after(destructor: fn(&Runtime)) {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn one_that_panics_harms_nothing() {
     alone(|| work_goes_on_after(|_| panic!("the flush failed")));
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn one_that_waits_for_a_task_on_its_pool_harms_nothing() {
     alone(|| {
         work_goes_on_after(|app| {

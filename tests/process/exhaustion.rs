@@ -118,7 +118,6 @@ fn with_no_descriptor_runs_fail_aloud_and_the_schedule_goes_on() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn with_no_descriptor_the_error_handler_is_still_told() {
     alone(|| {
         let (app, failures) = start_watched(builder());

@@ -105,7 +105,6 @@ fn when_a_nested_task_exits() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn when_a_nested_task_exits_before_it_is_waited_for() {
     drains(builder(), 3, |app| {
         task(move || {
@@ -117,7 +116,6 @@ fn when_a_nested_task_exits_before_it_is_waited_for() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn when_a_task_exits_on_its_caller_s_thread() {
     let config = PoolConfig::new()
         .queue_capacity(0)
@@ -126,6 +124,30 @@ fn when_a_task_exits_on_its_caller_s_thread() {
         task(move || until_stopping(&app));
         task(|| exit(3));
     });
+}
+
+/// The standard library parks the second for ever, and nothing tells it from a body that blocks.
+#[test]
+fn when_two_tasks_exit_the_timeout_ends_the_wait_for_the_second() {
+    scenario(
+        || {
+            let app = builder()
+                .shutdown_timeout(50 * MILLISECOND)
+                .start()
+                .unwrap();
+            task(move || {
+                task(|| exit(3));
+                until_stopping(&app);
+                exit(4)
+            });
+            block_for_ever();
+        },
+        |child| {
+            _ = child
+                .exits_with(3)
+                .check(|output| output.stderr.contains("`task` (1)"))
+        },
+    );
 }
 
 #[test]
@@ -143,7 +165,6 @@ fn when_the_error_handler_exits() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn when_the_error_handler_exits_with_another_failure_to_come() {
     drains(builder().on_error(|_| exit(3)), 3, |app| {
         let inner = app.clone();
@@ -195,7 +216,6 @@ fn work_that_outlasts_the_timeout_is_named() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_firing_that_is_due_as_main_returns_runs_or_is_reported() {
     const JOBS: usize = 200;
     scenario(

@@ -51,7 +51,6 @@ fn a_thousand_leak_no_memory_thread_or_descriptor() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_job_a_state_or_a_hook_that_holds_its_runtime_is_dropped_with_it() {
     alone(|| {
         let holders: [Arc<OnceLock<Runtime>>; 3] = Default::default();

@@ -42,7 +42,6 @@ fn a_pool_that_it_calls_is_not() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_pool_that_a_thread_of_its_body_calls_is_not() {
     alone(|| {
         let other = low_work_pool().start().unwrap().pool("default").unwrap();

@@ -54,7 +54,6 @@ fn with_no_subscriber_it_reaches_standard_error() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn with_a_subscriber_that_filters_it_out_it_reaches_standard_error() {
     let inside = || {
         let only_mine = Targets::new().with_target("my_app", Level::DEBUG);

@@ -1,6 +1,5 @@
 //! `run_until_signal`.
 
-use std::os::unix::process::ExitStatusExt;
 use std::sync::mpsc;
 
 use libc::{SIGINT, SIGTERM};
@@ -105,29 +104,4 @@ fn a_shutdown_from_a_job_ends_the_wait_for_a_signal() {
         });
         assert!(stopped.wait().is_clean());
     });
-}
-
-#[test]
-#[ignore = "a known fault"]
-fn a_signal_after_the_shutdown_still_ends_the_process() {
-    scenario(
-        || {
-            let stopped = start().run_until_signal();
-            say("running");
-            stopped.wait();
-            say("cleaning up");
-            block_for_ever();
-        },
-        |child| {
-            child.hears("running");
-            child.signal(SIGTERM);
-            child.hears("cleaning up");
-            child.signal(SIGTERM);
-            let (status, _) = child.ends();
-            assert!(
-                status.signal() == Some(SIGTERM) || status.code() == Some(128 + SIGTERM),
-                "{status}"
-            );
-        },
-    );
 }

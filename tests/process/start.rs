@@ -150,7 +150,6 @@ fn a_call_before_start_or_after_shutdown_is_refused_aloud() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn shutdown_does_not_wait_for_a_firing_that_is_hours_away_and_frees_everything() {
     alone(|| {
         // The first tokio runtime opens the process's signal pipe, for good.
