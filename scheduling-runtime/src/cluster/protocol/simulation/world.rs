@@ -203,7 +203,7 @@ impl World {
         match (self.random.below(40), &mut replica.machine) {
             (0..6, _) => self.crash(who, 30_000),
             (6, _) => (0..REPLICAS).for_each(|who| self.crash(who, 60_000)),
-            (7..13, _) => replica.frozen_until = until,
+            (7..13, _) => replica.frozen_until = replica.frozen_until.max(until),
             (13..19, _) => replica.cut_off_until = until,
             (19..21, _) => self.down_until = until,
             (21..26, Some(machine)) => machine.stop(now),
