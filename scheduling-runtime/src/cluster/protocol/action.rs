@@ -72,7 +72,7 @@ pub(crate) enum Action {
     Abandoned(RunRecord),
     /// Remember a run that another replica has reported.
     RanElsewhere(RunRecord),
-    /// The job was paused or resumed, here or elsewhere.
+    /// Whether the job is paused, when that is first known and whenever it changes.
     Paused(Arc<str>, bool),
     /// Another replica's schedule for the job is in force.
     Superseded(Arc<str>),

@@ -107,13 +107,10 @@ impl Job {
     }
 
     /// Takes another spec. A job that is added again before it is forgotten keeps its claim.
-    pub(super) fn redefine(&mut self, spec: Spec, now: Duration, out: &mut Vec<Action>) {
+    pub(super) fn redefine(&mut self, spec: Spec, now: Duration) {
         if self.leaving || self.spec.triggers != spec.triggers {
             self.timetable = Timetable::new(&spec.triggers);
             (self.added, self.installs) = (now, true);
-        }
-        if self.leaving && self.record.paused {
-            out.push(Action::Paused(self.name(), true));
         }
         (self.spec, self.leaving, self.stale) = (spec, false, true);
         (self.told_spent, self.told_outlook) = (false, false);
@@ -272,7 +269,7 @@ impl Job {
                 out.push(Action::RanElsewhere(self.run_record(past)));
             }
         }
-        if old.paused != self.record.paused {
+        if self.installs || old.paused != self.record.paused {
             out.push(Action::Paused(self.name(), self.record.paused));
         }
         if self.timetable.is_in_force(&self.record) {

@@ -91,7 +91,7 @@ impl Machine {
             return;
         }
         if let Some(id) = self.names.get(&spec.name) {
-            return self.change(*id, now, |job, out| job.redefine(spec, at, out));
+            return self.change(*id, now, |job, _| job.redefine(spec, at));
         }
         self.last_job += 1;
         let id = self.last_job;
