@@ -1,6 +1,6 @@
 //! Firings that no replica was there for.
 
-use scheduling::{Misfire, SkipReason, Trigger};
+use scheduling::{Misfire, PoolConfig, SkipReason, Trigger};
 
 use crate::rig::*;
 
@@ -77,4 +77,39 @@ fn a_year_of_a_monthly_job_needs_few_calls() {
     pass(&app, 365 * DAY);
     assert_eq!(rig.dues().len(), 12);
     assert!(tap.state.lock().unwrap().calls < 200);
+}
+
+#[test]
+fn a_run_that_was_queued_at_shutdown_is_handed_back_and_hides_no_missed_firing() {
+    for (misfire, dues) in [
+        (Misfire::RunOnce, &[60, DAY + 60][..]),
+        (Misfire::Skip, &[60]),
+    ] {
+        let rig = Rig::default();
+        let job = || rig.job(cron("0 1 0 * * *"), 5).misfire(misfire);
+        let narrow = rig
+            .builder(rig.store.clone())
+            .pool("default", PoolConfig::new().max_size(1));
+        let app = narrow.start_test(at(0)).unwrap();
+        app.schedule(rig.named("hog", Trigger::at(at(1)), HOUR))
+            .unwrap();
+        add(&app, job());
+        pass(&app, 70);
+        drop(app);
+        let again = rig.start(DAY + HOUR);
+        add(&again, job());
+        pass(&again, 60);
+        assert_eq!(rig.dues()[1..], *dues);
+    }
+}
+
+#[test]
+fn an_abandoned_run_hides_no_missed_firing() {
+    let rig = Rig::default();
+    let job = || rig.job(cron("0 1 0 * * *"), 100);
+    let ([app], _) = rig.replicas(job);
+    pass(&app, 70);
+    app.crash();
+    add(&rig.start(DAY + HOUR), job());
+    assert_eq!((rig.dues(), rig.log().skips), (vec![60, DAY + 60], vec![]));
 }
