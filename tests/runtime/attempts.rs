@@ -115,7 +115,8 @@ fn a_blocking_body_that_times_out_is_reported_at_once_and_keeps_its_guard() {
     let log = flags.clone();
     let job = Job::blocking("job", yearly(), move |run| {
         run.sleep(secs(60)).wait();
-        Ok(log.push(run.is_cancelled()))
+        log.push(run.is_cancelled());
+        Ok(())
     });
     let job = app.schedule(job.timeout(secs(5))).unwrap();
     let run = job.run_now().wait().unwrap();
@@ -177,7 +178,8 @@ fn a_blocking_task_resolves_at_its_timeout_and_its_late_error_is_not_lost() {
     let (app, results) = (App::new(), Log::new());
     let log = results.clone();
     let job = Job::new("job", yearly(), move |run| async move {
-        Ok(log.push((slow(run.clone()).await, run.now())))
+        log.push((slow(run.clone()).await, run.now()));
+        Ok(())
     });
     app.schedule(job).unwrap().run_now().wait().unwrap();
     let start = app.now();

@@ -101,7 +101,10 @@ fn a_finished_one_shot_frees_its_name_and_its_closure() {
         .schedule(Job::blocking(
             "once",
             Trigger::at(app.now() + secs(1)),
-            move |_| Ok(canary.0.push("ran")),
+            move |_| {
+                canary.0.push("ran");
+                Ok(())
+            },
         ))
         .unwrap();
     assert_eq!(
@@ -147,11 +150,10 @@ fn a_job_can_steer_itself() {
     let (runtime, log) = (scheduling::Runtime::clone(&app), runs.clone());
     let job = Job::blocking("job", Trigger::fixed_rate(secs(1)), move |run| {
         log.push(run.now());
-        Ok(runtime
-            .job(run.name())
-            .filter(|_| log.all().len() == 3)
-            .iter()
-            .for_each(|job| job.cancel()))
+        if log.all().len() == 3 {
+            runtime.job(run.name()).unwrap().cancel();
+        }
+        Ok(())
     });
     app.schedule(job).unwrap();
     app.pass(secs(10));

@@ -44,7 +44,10 @@ fn jobs_that_share_a_pool_start_together_though_they_block() {
     let (app, together) = (App::new(), std::sync::Arc::new(std::sync::Barrier::new(8)));
     for number in 0..8 {
         let together = together.clone();
-        let body = move |_| async move { Ok(drop(together.wait())) };
+        let body = move |_| async move {
+            together.wait();
+            Ok(())
+        };
         app.schedule(Job::new(
             format!("job-{number}"),
             cron("1 0 12 * * *", "UTC"),

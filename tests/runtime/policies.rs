@@ -220,7 +220,10 @@ fn ten_thousand_jobs_due_together_all_run() {
         let job = Job::blocking(
             format!("job-{number}"),
             cron("1 0 12 * * *", "UTC"),
-            move |_| Ok(log.push(number)),
+            move |_| {
+                log.push(number);
+                Ok(())
+            },
         );
         app.schedule(job).unwrap();
     }
@@ -228,4 +231,42 @@ fn ten_thousand_jobs_due_together_all_run() {
     let mut ran = names.all();
     ran.sort_unstable();
     assert!(ran.into_iter().eq(0..10_000));
+}
+
+#[test]
+fn thousands_of_fixed_rates_each_keep_their_own_instants() {
+    let (app, starts) = (App::new(), Log::new());
+    let period = |number: u64| Duration::from_micros(3_000_000 + number * 1237);
+    let add = |number: u64| {
+        let log = starts.clone();
+        let job = Job::blocking(
+            format!("job-{number}"),
+            Trigger::fixed_rate(period(number)),
+            move |run| {
+                log.push((number, run.now()));
+                Ok(())
+            },
+        );
+        app.schedule(job.initial_delay(period(number))).unwrap()
+    };
+    let jobs: Vec<_> = (0..2000).map(add).collect();
+    jobs[1990..].iter().for_each(scheduling::JobHandle::cancel);
+    app.pass(secs(11));
+    let firings = |number| {
+        (1..)
+            .map(move |n| period(number) * n)
+            .take_while(|due| *due <= secs(11))
+            .map(move |due| (number, at(NOON) + due))
+    };
+    let mut ran = starts.all();
+    ran.sort_unstable();
+    assert!(ran.into_iter().eq((0..1990).flat_map(firings)));
+}
+
+#[test]
+fn a_one_shot_that_is_due_at_shutdown_still_runs() {
+    let app = App::new();
+    let starts = app.starts_of(Trigger::at(app.now()));
+    assert!(app.shutdown().wait().is_clean());
+    assert_eq!(starts.seconds(), [0]);
 }

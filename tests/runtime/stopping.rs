@@ -28,7 +28,8 @@ fn a_run_sees_its_flag_and_is_left_to_finish() {
     let job = Job::new("job", Trigger::fixed_rate(secs(1)), move |run| async move {
         run.sleep(secs(10)).await;
         run.cancelled().await;
-        Ok(log.push(run.is_cancelled()))
+        log.push(run.is_cancelled());
+        Ok(())
     });
     let job = app.schedule(job).unwrap();
     app.pass(secs(0));
@@ -45,7 +46,9 @@ fn a_run_that_waits_for_its_flag_is_woken() {
     gate.open();
     let pass = gate.passer();
     let job = Job::blocking("job", yearly(), move |run| {
-        Ok((pass(), run.cancelled().wait()).1)
+        pass();
+        run.cancelled().wait();
+        Ok(())
     });
     app.schedule(job).unwrap().run_now().wait().unwrap();
     gate.await_arrivals(1);

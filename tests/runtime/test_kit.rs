@@ -67,7 +67,8 @@ fn a_jobs_children_and_tokio_children_go_to_its_runtime_and_sleep_on_its_clock()
     let job = Job::new("job", Trigger::at(app.now()), move |run| async move {
         tokio::spawn(async { nap(None).await }).await??;
         nap(Some(run.clone())).await?;
-        Ok(log.push(run.now()))
+        log.push(run.now());
+        Ok(())
     });
     app.schedule(job).unwrap();
     app.pass(secs(60));
@@ -102,7 +103,10 @@ fn advance_names_a_job_that_is_stuck() {
         .schedule(Job::blocking(
             "stuck-job",
             cron("@yearly", "UTC"),
-            move |_| Ok(pass()),
+            move |_| {
+                pass();
+                Ok(())
+            },
         ))
         .unwrap();
     job.run_now().wait().unwrap();

@@ -181,7 +181,7 @@ impl Engine {
         }
         board
             .events
-            .extend(has_new_triggers.then(|| Event::Rescheduled(name)));
+            .extend(has_new_triggers.then_some(Event::Rescheduled(name)));
         if !job.enabled {
             board.scheduler.drop_waiting_runs(id, now);
         }

@@ -112,22 +112,17 @@ impl Waits {
         let Some(&(waiter, key)) = graph.waiter_of.get(&head.id()) else {
             return;
         };
-        match graph
+        let lender = graph
             .waiters
             .get_mut(&waiter)
-            .filter(|waiter| waiter.lent == Some(key))
-        {
+            .filter(|waiter| waiter.lent == Some(key));
+        if let Some((_, rest)) = lender.and_then(|lender| lender.awaited.get_mut(&key)) {
             // The loan stands until the work ends, so that the waiter can't lend its slot twice.
-            Some(waiter) => waiter
-                .awaited
-                .entry(key)
-                .and_modify(|(_, rest)| *rest = None)
-                .key(),
-            None => {
-                graph.remove(head.id());
-                return lend_slots(graph);
-            }
-        };
+            *rest = None;
+        } else {
+            graph.remove(head.id());
+            lend_slots(graph);
+        }
     }
 
     /// This work has ended.

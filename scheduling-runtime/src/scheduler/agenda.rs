@@ -1,7 +1,9 @@
 //! Each trigger of each job, and those that are armed in the order of their instants.
 //!
 //! The arms of one instant form a ring, so one is added or taken out in constant time, and
-//! 100,000 jobs that are due together make one entry of the map.
+//! 100,000 jobs that are due together make one entry of the map. Jobs at a fixed rate each have an
+//! instant of their own, so when there are many, they wait in the ring of their second, and are
+//! filed exactly when it begins.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -30,6 +32,8 @@ pub(super) struct Arm {
     pub(super) state: ArmState,
     pub(super) on_wall: bool,
     pub(super) has_fired: bool,
+    /// Whether it is filed under its second, and not its instant.
+    is_rough: bool,
     ring: [ArmId; 2],
 }
 
@@ -48,6 +52,11 @@ pub(super) enum ArmState {
     Spent,
 }
 
+/// With more instants than this, a new one is filed roughly.
+const MANY_INSTANTS: usize = 1024;
+/// Keeps the whole "seconds" of an instant, each 2^30 ns.
+const ROUGH: Nanos = !((1 << 30) - 1);
+
 const PREVIOUS: usize = 0;
 const NEXT: usize = 1;
 
@@ -58,6 +67,8 @@ pub(super) struct Agenda {
     instants: [BTreeMap<Nanos, ArmId>; 2],
     /// Whether an instant was added ahead of all others on its clock.
     pub(super) moved_sooner: bool,
+    /// The latest second that has begun.
+    refined_up_to: Nanos,
 }
 
 impl Agenda {
@@ -71,6 +82,7 @@ impl Agenda {
             state: ArmState::Spent,
             on_wall,
             has_fired: false,
+            is_rough: false,
             ring: [NO_ARM; 2],
         };
         self.arms.insert(arm) as ArmId
@@ -87,9 +99,28 @@ impl Agenda {
 
     /// Puts an arm at its `start`: last among those of that instant, or else first.
     pub(super) fn arm(&mut self, id: ArmId, goes_first: bool) {
+        let is_crowded = self.instants[0].len() > MANY_INSTANTS;
+        let arm = &mut self.arms[id as usize];
+        arm.is_rough = is_crowded && !arm.on_wall && arm.start & ROUGH > self.refined_up_to;
+        self.file(id, goes_first);
+    }
+
+    /// Files an arm exactly, if it was filed roughly.
+    pub(super) fn refine(&mut self, id: ArmId) -> bool {
+        if !self[id].is_rough {
+            return false;
+        }
+        self.refined_up_to = self[id].key();
+        self.disarm(id, ArmState::Spent);
+        self[id].is_rough = false;
+        self.file(id, false);
+        true
+    }
+
+    fn file(&mut self, id: ArmId, goes_first: bool) {
         let arm = &mut self.arms[id as usize];
         arm.state = ArmState::Armed;
-        let (start, instants) = (arm.start, &mut self.instants[usize::from(arm.on_wall)]);
+        let (start, instants) = (arm.key(), &mut self.instants[usize::from(arm.on_wall)]);
         match instants.entry(start) {
             Entry::Vacant(place) => {
                 place.insert(id);
@@ -115,7 +146,7 @@ impl Agenda {
             return;
         }
         let [previous, next] = arm.ring;
-        if let Entry::Occupied(mut place) = self.instants[usize::from(arm.on_wall)].entry(arm.start)
+        if let Entry::Occupied(mut place) = self.instants[usize::from(arm.on_wall)].entry(arm.key())
         {
             if next == id {
                 place.remove();
@@ -162,6 +193,14 @@ impl IndexMut<ArmId> for Agenda {
 }
 
 impl Arm {
+    fn key(&self) -> Nanos {
+        if self.is_rough {
+            self.start & ROUGH
+        } else {
+            self.start
+        }
+    }
+
     pub(super) fn clock(&self, now: Now) -> Nanos {
         if self.on_wall { now.wall } else { now.mono }
     }

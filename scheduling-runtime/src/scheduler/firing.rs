@@ -24,6 +24,9 @@ impl Scheduler {
             let Some((..=0, arm)) = self.agenda.first(now) else {
                 return false;
             };
+            if self.agenda.refine(arm) {
+                continue;
+            }
             self.agenda.disarm(arm, ArmState::Spent);
             self.agenda[arm].has_fired = true;
             self.fire(arm, now);
