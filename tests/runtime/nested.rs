@@ -203,3 +203,18 @@ fn a_body_that_feeds_its_own_full_pool_under_wait_finishes() {
     pool.spawn_blocking(feed).wait().unwrap();
     assert_eq!((app.reported().len(), log.all().len()), (0, 50));
 }
+
+#[test]
+fn a_child_whose_handle_is_only_held_starts_when_there_is_room() {
+    let (_app, pool) = App::with_pool(PoolConfig::new().max_size(2).queue_capacity(0));
+    let gate = Gate::default();
+    let _blocker = pool.spawn_blocking(gate.passer());
+    let inner = pool.clone();
+    let outer = pool.spawn_blocking(move || {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let _child = inner.spawn_blocking(move || sender.send(7));
+        gate.open();
+        receiver.recv()
+    });
+    assert_eq!(outer.wait(), Ok(Ok(7)));
+}

@@ -19,7 +19,8 @@ pub(crate) enum Admission {
     /// It is queued, or has been refused and knows it.
     Decided,
     /// The pool is full, perhaps of the very bodies that will wait for this work. It is to be
-    /// [admitted](Pool::admit) if it is waited for, and [rejected](Pool::reject) if not.
+    /// [admitted](Pool::admit) if it is waited for, and [rejected](Pool::reject) if its handle is let
+    /// go. If room comes first, it takes that.
     IfAwaited,
     /// The caller ran its first turn, and is to wait for the rest.
     RanHere,
@@ -74,11 +75,13 @@ impl Pool {
                     self.settle(state);
                     self.give_up(&oldest, self.rejection());
                 }
+                None if work.head().lineage & self.bit != 0 => {
+                    state.unadmitted.push_back(work);
+                    self.settle(state);
+                    return Admission::IfAwaited;
+                }
                 None => {
                     self.settle(state);
-                    if work.head().lineage & self.bit != 0 {
-                        return Admission::IfAwaited;
-                    }
                     self.reject(&work);
                 }
             },
@@ -128,21 +131,21 @@ impl Pool {
     /// Queues work beyond the capacity.
     pub(crate) fn admit(self: &Arc<Self>, work: &WorkRef) {
         let mut state = self.lock_all();
-        let is_closed = state.stage == Stage::Closed;
-        if !is_closed && work.head().phase() == phase::NEW {
+        if work.head().phase() == phase::NEW {
             state.slots.enqueue(Arc::clone(work));
         }
         self.settle(state);
-        if is_closed {
-            self.withdraw(work, TaskError::ShutDown);
-        }
     }
 
     /// Refuses work that was not admitted.
     pub(crate) fn reject(self: &Arc<Self>, work: &WorkRef) {
+        let mut state = self.lock();
         if work.head().phase() == phase::NEW {
-            self.lock().slots.rejected += 1;
-            self.withdraw(work, self.rejection());
+            work.head().publish_phase(phase::DONE);
+            state.slots.rejected += 1;
+            state.unadmitted.pop_back_if(|last| Arc::ptr_eq(last, work));
+            drop(state);
+            self.give_up(work, self.rejection());
         }
     }
 

@@ -218,7 +218,13 @@ impl Pool {
     /// Takes out all queued work, for the caller to give up.
     pub(super) fn take_queued(self: &Arc<Self>) -> Vec<WorkRef> {
         let mut state = self.lock_all();
-        let queued: Vec<WorkRef> = std::iter::from_fn(|| state.slots.pop_queued()).collect();
+        let mut queued: Vec<WorkRef> = std::iter::from_fn(|| state.slots.pop_queued()).collect();
+        queued.extend(
+            state
+                .unadmitted
+                .drain(..)
+                .filter(|work| work.head().phase() == phase::NEW),
+        );
         queued
             .iter()
             .for_each(|work| work.head().publish_phase(phase::DONE));

@@ -66,10 +66,21 @@ struct State {
     inbox_is_open: bool,
     /// Callers whose work is queued beyond the capacity, oldest first.
     held_callers: VecDeque<(WorkRef, Thread)>,
+    /// See [`Admission::IfAwaited`]. It may hold work that has been decided since.
+    unadmitted: VecDeque<WorkRef>,
     /// Callers of `ready()`.
     awaiting_room: Vec<Waker>,
     /// Whether the last thread that was called for could not start.
     short_of_threads: bool,
+}
+
+impl State {
+    #[inline]
+    fn wants_room(&self) -> bool {
+        !(self.held_callers.is_empty()
+            && self.unadmitted.is_empty()
+            && self.awaiting_room.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,6 +115,7 @@ impl Pool {
             stage: Stage::Open,
             inbox_is_open: false,
             held_callers: VecDeque::new(),
+            unadmitted: VecDeque::new(),
             awaiting_room: Vec::new(),
             short_of_threads: false,
         };
@@ -155,15 +167,15 @@ impl Pool {
         let running = state.slots.running;
         state.meter.note(running);
         let is_watched = state.crew.is_alert() && !state.crew.spinning;
-        let owes_nothing = state.held_callers.is_empty() && state.awaiting_room.is_empty();
-        if !(is_watched && state.inbox_is_open && owes_nothing) {
+
+        if !(is_watched && state.inbox_is_open && !state.wants_room()) {
             self.settle_in_full(state);
         }
     }
 
     fn settle_in_full(self: &Arc<Self>, mut state: Guard<'_>) {
         let mut wakers = Vec::new();
-        if !(state.held_callers.is_empty() && state.awaiting_room.is_empty()) {
+        if state.wants_room() {
             self.collect(&mut state, false);
             self.share_out_room(&mut state, &mut wakers);
         }
@@ -198,6 +210,7 @@ impl Pool {
         let State {
             slots,
             held_callers,
+            unadmitted,
             ..
         } = state;
         let ended = self.ended.0.load(SeqCst);
@@ -215,6 +228,14 @@ impl Pool {
                 break;
             };
             let_go(&held);
+        }
+        let is_decided = |work: &WorkRef| work.head().phase() != phase::NEW;
+        while let Some(work) =
+            unadmitted.pop_front_if(|work| is_decided(work) || slots.make_room(ended))
+        {
+            if !is_decided(&work) {
+                slots.enqueue(work);
+            }
         }
         if self.has_room(state) {
             *wakers = std::mem::take(&mut state.awaiting_room);
