@@ -74,8 +74,9 @@ def run_row(row, options):
         for side, work in chosen[first:] + chosen[:first]:
             if n == 0 or not (side.optional and is_far_behind(side, row, result)):
                 result[side.label].append(measure_once(side.program, side.arguments, work, n))
-    answers = {label: rounds[0].get("answer") for label, rounds in result.items()}
-    if len(set(answers.values())) > 1:
+    answers = {label: rounds[0].get("answer", 0) for label, rounds in result.items()}
+    # A peer that skips a firing when the clocks change moves the median a little.
+    if max(answers.values()) > 1.01 * min(answers.values()):
         raise sides.Failed(f"the sides' answers differ: {answers}")
     return result
 

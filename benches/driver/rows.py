@@ -45,7 +45,7 @@ class Row:
 
 TASKS = 300_000
 MILLION = 1_000_000
-POOLS = (s.BLOCKING, s.BLOCKING_FEW, s.JDK, replace(s.JDK_8, optional=True))
+POOLS = (replace(s.BLOCKING, optional=True), s.BLOCKING_FEW, s.JDK, replace(s.JDK_8, optional=True))
 SPAWNS = (s.SPAWN, s.SPAWN_ON_WORKER)
 TIMERS = (s.LOOPS, s.JDK, s.SPRING, s.QUARTZ)
 RATE_HOLDERS = (s.LOOPS_ON_WORKER, *TIMERS)
@@ -152,8 +152,8 @@ SECTIONS = {
             (s.CRON_SCHEDULER_BUILD,), ours=s.OUR_BUILD, lead=1, rounds=2),
     ],
     "Other work, for each item": [
-        replace(tasks("wide-text", "`fn` task that hashes a `String`", "forget", "text", POOLS[:3], None), rounds=1),
-        replace(tasks("wide-producers", "`fn` task, from 4 threads", "producers", "fn", POOLS[:3], None), rounds=1),
+        replace(tasks("wide-text", "`fn` task that hashes a `String`", "forget", "text", POOLS[1:3], None), rounds=1),
+        replace(tasks("wide-producers", "`fn` task, from 4 threads", "producers", "fn", POOLS[1:3], None), rounds=1),
         Row("wide-naps", "async task that sleeps, 100,000 at once", Work("forget", 100_000, "naps"), SPAWNS, rounds=1),
         Row("wide-late-fn", "lateness, 100,000 `fn` cron jobs, p99", Work("crowd", 100_000, "fn"), (), "p99", rounds=1),
         Row("wide-own-cron", "memory per idle job, each with its own expression",

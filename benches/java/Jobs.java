@@ -73,7 +73,8 @@ final class Jobs {
 
     /** A new scheduler, after others have added and fired enough jobs for their code to be compiled. */
     private static Scheduler startWarm(String peer, String kind) throws Exception {
-        for (int round = 0; round < 3; round++) {
+        long warm = System.nanoTime() + SECOND;
+        while (System.nanoTime() < warm) {
             Scheduler used = Scheduler.start(peer);
             addIdle(used, WARM_UP_JOBS, kind);
             for (int id = 0; id < 100; id++) {

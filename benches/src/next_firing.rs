@@ -31,7 +31,7 @@ pub fn measure<Instant>(
         })
     });
 
-    // Sides must agree on this. It is a median, since their rules for clock changes differ.
+    // Sides must nearly agree on this. It is a median, since their rules for clock changes differ.
     let wait = |start| (to_second(&next(start)) - to_second(start)) as f64;
     let mut waits: Vec<f64> = starts.iter().map(wait).collect();
     report("answer", percentile(&mut waits, 50));
