@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use scheduling::admin::{self, Auth};
-use scheduling::{BoxError, JobContext, PoolConfig, async_task, runtime, scheduled};
+use scheduling::{BoxError, Job, JobContext, PoolConfig, Trigger, async_task, runtime, scheduled};
 use tokio::net::TcpListener;
 
 #[scheduled(fixed_rate = "3s", pool = "billing")]
@@ -69,6 +69,18 @@ async fn main() -> Result<(), BoxError> {
         .pool("search", PoolConfig::new().max_size(2))
         .pool("images", PoolConfig::new().max_size(4).queue_capacity(100))
         .start()?;
+
+    for shop in ["berlin", "lisbon"] {
+        let trigger = Trigger::fixed_delay(Duration::from_secs(3));
+        app.schedule(Job::new(
+            format!("poll_stock/{shop}"),
+            trigger,
+            |run| async move {
+                run.sleep(millis(300, 2500)).await;
+                Ok(())
+            },
+        ))?;
+    }
 
     let token = std::env::var("ADMIN_TOKEN").unwrap_or_else(|_| format!("{:016x}", random()));
     let admin = admin::router(app.clone(), Auth::token(&token));

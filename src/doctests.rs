@@ -15,6 +15,10 @@ mod cron {}
 #[doc = include_str!("../docs/from-spring.md")]
 mod from_spring {}
 
+#[cfg(feature = "admin")]
+#[doc = include_str!("../docs/operations.md")]
+mod operations {}
+
 #[doc = include_str!("../docs/scheduling.md")]
 mod scheduling {}
 

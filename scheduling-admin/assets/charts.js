@@ -14,7 +14,7 @@ const fine = (share) => `${(share * 100).toFixed(2)}%`;
 const place = ({ from, to }, instant) => Math.min(1, Math.max(0, (instant - from) / (to - from)));
 
 export function timeAxis({ from, to }) {
-  const labels = Array.from({ length: TICKS }, (_, tick) => ((to - from) / 1000) * (1 - tick / TICKS));
+  const labels = Array.from({ length: TICKS }, (_, tick) => ((to - from) / 1000 / TICKS) * (TICKS - tick));
   return html("div", { class: "axis", "aria-hidden": "true" },
     labels.map((seconds) => html("span", {}, `−${duration(seconds)}`)),
     html("span", {}, "now"));

@@ -27,7 +27,7 @@ function coarse(seconds) {
 export function duration(seconds) {
   if (seconds < 0.001) return "<1ms";
   if (seconds < 0.9995) return `${Math.round(seconds * 1000)}ms`;
-  return seconds < 10 ? `${seconds.toFixed(1)}s` : coarse(Math.round(seconds));
+  return seconds < 9.95 ? `${seconds.toFixed(1)}s` : coarse(Math.round(seconds));
 }
 
 // `now` is the server's, since the browser's clock may be wrong.

@@ -10,7 +10,7 @@ import { empty, facts, moment, muted, name, outcomeBadge, panel, table } from ".
 function schedulePanel(job) {
   const triggers = job.triggers.map(({ schedule, description, zone }) =>
     html("div", {}, sentence(description), html("div", {}, html("code", {}, schedule), " ", muted(zone))));
-  const nextRuns = job.next_runs.map((at) => html("div", {}, moment(at, job.now), " ", muted(fullTime(at))));
+  const nextRuns = job.next_runs.map((at) => html("div", {}, moment(at, job.now), muted(` · ${fullTime(at)}`)));
   return panel("Schedule", null, facts({
     Fires: triggers.length > 0 ? triggers : "On request",
     "Next runs": nextRuns.length > 0 ? nextRuns : muted("–"),

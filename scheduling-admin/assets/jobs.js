@@ -44,7 +44,7 @@ function row(job, now, act) {
       last?.error && html("div", { class: "error-line", title: last.error }, last.error)),
     html("td", { class: "state" }, stateBadge(job)),
     html("td", { class: "schedule" }, schedule(job)),
-    html("td", { "data-label": "Pool" }, poolLink(job)),
+    html("td", { class: "pool-name", "data-label": "Pool", title: job.pool }, poolLink(job)),
     html("td", { "data-label": "Next" }, moment(job.next_runs[0], now)),
     html("td", { "data-label": "Last" }, moment(last?.started, now), last && muted(` · ${duration(last.duration_seconds)}`)),
     html("td", { class: "recent" }, last && outcomeStrip(job.recent_outcomes)),

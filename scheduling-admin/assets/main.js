@@ -25,12 +25,15 @@ const pageFor = (view) => (view.job ? jobPage : view.page === "pools" ? poolsPag
 async function load() {
   const address = location.hash;
   const view = current();
+  const sentToken = token.get();
   try {
     const page = await pageFor(view)(view, act);
     if (address === location.hash) Object.assign(shown, { page: { ...page, address }, trouble: null, signIn: null });
   } catch (error) {
+    // A token that was typed meanwhile gets a try of its own.
+    if (sentToken !== token.get()) return;
     if (error.code === "unauthorized") {
-      const cause = token.get() ? "That token is wrong." : shown.signIn?.cause;
+      const cause = sentToken ? "That token is wrong." : shown.signIn?.cause;
       Object.assign(shown, { page: null, trouble: null, signIn: { cause } });
       token.forget();
     } else if (error.code === "not_found" || error.code === "bad_request") {

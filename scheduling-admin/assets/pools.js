@@ -22,7 +22,7 @@ function card(pool, now) {
       html("h2", {}, html("a", { class: "plain", href: link({ pool: pool.name }) }, name(pool.name))),
       stateBadge(pool)),
     html("figure", {},
-      legend({ "busy, 0–100%": "accent", [`queued, at most ${count(peakQueue(pool))}`]: "warn" }),
+      legend({ "busy, 0–100%": "accent", [`queued, peak ${count(peakQueue(pool))}`]: "warn" }),
       loadChart(pool, span(now)),
       html("figcaption", {}, html("span", {}, `−${chosenWindow()}`), html("span", {}, "now"))),
     facts({

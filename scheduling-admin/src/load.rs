@@ -102,3 +102,37 @@ impl Series {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Samples a pool of eight at each of these seconds, with two slots busy since second 0.
+    fn shares_after(seconds: impl IntoIterator<Item = u32>) -> Vec<(i64, f32)> {
+        let app = scheduling_runtime::runtime::builder().start_test(Timestamp::UNIX_EPOCH);
+        let mut pool = app.unwrap().pools().remove(0);
+        let mut series = Series::default();
+        for second in seconds {
+            pool.busy_time = Duration::from_secs(2) * second;
+            series.push(Timestamp::constant(second.into(), 0), &pool);
+        }
+        let samples = series.samples.iter();
+        samples
+            .map(|sample| (sample.at.as_second(), sample.busy_share))
+            .collect()
+    }
+
+    #[test]
+    fn keeps_the_busy_share_of_the_last_quarter_hour() {
+        let shares = shares_after((0..=3600).step_by(2));
+        assert_eq!((shares[0], shares.len()), ((2700, 0.25), 451));
+    }
+
+    #[test]
+    fn stays_in_order_when_the_clock_stands_or_steps_back() {
+        assert_eq!(
+            shares_after([0, 2, 4, 4, 6, 3]),
+            [(0, 0.0), (2, 0.25), (3, 0.0)]
+        );
+    }
+}

@@ -84,14 +84,6 @@ async fn pause_holds_firings_back_until_resume() {
 }
 
 #[tokio::test]
-async fn reload_answers() {
-    assert_eq!(
-        Admin::new().post("/api/reload").await.json(200)["reloaded"],
-        true
-    );
-}
-
-#[tokio::test]
 async fn health_fails_while_a_job_is_overdue() {
     let admin = Admin::new();
     admin.add_slow(Trigger::fixed_rate(Duration::from_secs(60)));

@@ -6,3 +6,4 @@ mod client;
 mod input;
 mod lists;
 mod mounting;
+mod store;

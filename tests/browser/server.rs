@@ -7,17 +7,20 @@ use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
 use scheduling::admin::{self, Auth};
-use scheduling::{BoxError, Job, Trigger, runtime};
+use scheduling::{BoxError, Job, Trigger, runtime, scheduled};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const MARKUP_NAME: &str = "<img src=x onerror=alert(1)>/\"it's\" 請求書";
 const MARKUP_ERROR: &str = "</pre><script>alert(2)</script><b>bold</b>";
 
+#[scheduled]
+fn invoices() {}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), BoxError> {
     let app = runtime::builder().on_error(|_| ()).start()?;
     let tomorrow = || Trigger::custom(|clock| clock.now.checked_add(DAY).ok());
-    for name in ["invoices", "backup", ".."] {
+    for name in ["backup", ".."] {
         app.schedule(Job::blocking(name, tomorrow(), |_| Ok(())))?;
     }
     let markup = Job::blocking(MARKUP_NAME, tomorrow(), |_| Err(MARKUP_ERROR.into()));

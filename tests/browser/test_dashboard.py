@@ -2,7 +2,9 @@
 
 import json
 import os
+import pathlib
 import subprocess
+import tempfile
 import unittest
 import urllib.parse
 import urllib.request
@@ -28,8 +30,13 @@ class DashboardCase(unittest.TestCase):
     server_arguments = []
 
     def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.config = pathlib.Path(folder.name, "scheduling.toml")
+        self.config.touch()
+        environment = {**os.environ, "SCHEDULING_CONFIG": str(self.config)}
         command = [os.environ["DASHBOARD_SERVER"], *self.server_arguments]
-        server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        server = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.addCleanup(server.communicate)
         self.port = int(server.stdout.readline())
         self.origin = f"http://127.0.0.1:{self.port}"
@@ -115,6 +122,17 @@ class SmallApplication(DashboardCase):
         expect(self.page.locator(".notice.bad")).to_contain_text("running")
         # One of eight slots is in use, which is this far down the chart.
         expect(self.page.locator('.lane[data-key=default] polyline[points*=",86."]')).to_be_attached()
+
+    def test_reloads_a_good_config_and_refuses_a_bad_one(self):
+        self.sign_in()
+        self.config.write_text('[jobs.invoices]\ncron = "0 0 25 * * *"')
+        with self.page.expect_response("**/api/reload") as reload:
+            self.button("Reload config").click()
+        self.assertEqual(reload.value.status, 422)
+        expect(self.page.locator(".notice.bad")).to_contain_text("hour `25`")
+        self.config.write_text("[jobs.invoices]\nenabled = false")
+        self.button("Reload config").click()
+        expect(self.button("Run invoices")).to_be_disabled()
 
     def test_markup_stays_text(self):
         self.sign_in()
