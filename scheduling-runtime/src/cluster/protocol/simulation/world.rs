@@ -313,11 +313,11 @@ impl World {
             .into_iter()
             .chain(machine.next_idle_poll())
             .min();
-        if let Some(delay) = wake.map(|at| at.saturating_sub(now)) {
-            if replica.wake.is_none_or(|armed| self.now + delay < armed) {
-                replica.wake = Some(self.now + delay);
-                self.later(delay, who, Event::Wake);
-            }
+        if let Some(delay) = wake.map(|at| at.saturating_sub(now))
+            && replica.wake.is_none_or(|armed| self.now + delay < armed)
+        {
+            replica.wake = Some(self.now + delay);
+            self.later(delay, who, Event::Wake);
         }
         for action in actions {
             match action {
@@ -363,7 +363,7 @@ impl World {
         run.2 = true;
         let fence = run.1;
         // The others are blocking bodies, which run on.
-        if job % 2 == 0 {
+        if job.is_multiple_of(2) {
             self.later(Duration::ZERO, who, Event::End(job, fence));
         }
     }
