@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 
 from . import machine, report, sides
 from .paths import RESULTS
-from .rows import ROWS
+from .rows import DEFAULT_ROWS, ROWS
 from .verdict import Verdict
 
 SMOKE_SIZE = 100
@@ -20,7 +20,7 @@ SMOKE_SIZE = 100
 def parse_options():
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     option = parser.add_argument
-    option("rows", nargs="*", help="names of rows, or their beginnings, or patterns with *; by default all")
+    option("rows", nargs="*", help="names of rows, or their beginnings, or patterns with *; by default all but the stores'")
     option("--skip", action="append", default=[], metavar="ROWS", help="leave these rows out")
     option("--rounds", type=int, help="rounds of each row, in place of its own 1 to 3")
     option("--ours", action="store_true", help="run our side alone, beside the saved peers; save nothing")
@@ -107,7 +107,8 @@ def run(rows, options, saved):
 def main():
     """Returns what went wrong, if anything. A missed target is a result, not a failure."""
     options = parse_options()
-    rows = [row for row in matching(options.rows or ["*"]) if row not in matching(options.skip)]
+    unnamed = ROWS if options.list or options.show else DEFAULT_ROWS
+    rows = [row for row in matching(options.rows) or unnamed if row not in matching(options.skip)]
     saved = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     if options.list:
         for row in rows:

@@ -108,6 +108,15 @@ def observed(name, title, ours):
     ]
 
 
+def on_store(name, title):
+    ours = Side("ours", "stores", (name,))
+    one, burst = f"lateness on {title}, 1 job, p50", f"10,000 jobs due together on {title}, until the last starts"
+    return [
+        Row(f"store-{name}-1", one, Work("one_job", 1), ours=ours, rounds=1),
+        Row(f"store-{name}-10k", burst, Work("burst", 10_000), ours=ours, rounds=1),
+    ]
+
+
 SECTIONS = {
     "Tasks": [
         tasks("fn-forget", "`fn` task, fire and forget", "forget", "fn", POOLS, 2),
@@ -186,6 +195,14 @@ SECTIONS = {
         admin("health", "/health"),
         growth("build", "debug build, for each of {} annotated functions", "annotated", "", 50, 500, s.OUR_BUILD),
     ],
+    "Stores, with three replicas": [
+        *on_store("postgres", "PostgreSQL"),
+        *on_store("mysql", "MariaDB"),
+        *on_store("redis", "Redis"),
+        *on_store("sqlite", "SQLite"),
+    ],
 }
 
 ROWS = [row for rows in SECTIONS.values() for row in rows]
+# The stores need servers and minutes of waiting, so their rows run only when they are named.
+DEFAULT_ROWS = [row for row in ROWS if row.ours.program != "stores"]

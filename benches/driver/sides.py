@@ -57,8 +57,10 @@ class Failed(Exception):
 @functools.cache
 def build(program):
     """Builds a program, and returns the command that runs it."""
-    if program == "builds":
-        return [sys.executable, "-B", "-m", "driver.builds"]
+    if program == "stores":
+        build("cluster")
+    if program in ("builds", "stores"):
+        return [sys.executable, "-B", "-m", f"driver.{program}"]
     if program == "java":
         sources = sorted((BENCHES / "java").glob("*.java"))
         subprocess.run(["javac", "-cp", CLASS_PATH, "-d", TARGET / "java", *sources], check=True)
