@@ -60,6 +60,7 @@ pub(crate) fn audit(samples: &[Usage]) {
         });
     };
     check("KiB of memory", 16 << 10, |usage| usage.resident_kib);
-    check("threads", 32, |usage| usage.threads);
+    // The threads for callbacks creep up with the worst burst so far, to 64 at most.
+    check("threads", 64, |usage| usage.threads);
     check("descriptors", 4, |usage| usage.descriptors);
 }

@@ -76,6 +76,7 @@ fn swap_limit(resource: Resource, new: Option<&libc::rlimit>) -> libc::rlimit {
 }
 
 /// The calling thread's scheduling policy and nice value.
+#[cfg(not(scheduling_portable))]
 pub(crate) fn priority() -> (i32, i32) {
     // SAFETY: neither call touches memory.
     unsafe {
@@ -103,6 +104,7 @@ pub(crate) fn step_wall_clock(seconds: i64) {
 }
 
 /// Moves the clocks that go on during a suspend. The one that timeouts use stands still.
+#[cfg(not(scheduling_portable))]
 pub(crate) fn suspend(seconds: i64) {
     TIME_SUSPENDED.fetch_add(seconds, SeqCst);
 }
