@@ -52,8 +52,8 @@ impl<F: Future, E: FnOnce(Result<F::Output, TaskError>) + Send + 'static> Owner<
 
     fn interrupt(&self, _: &Arc<Pool>, _: Option<TaskError>) {}
 
-    fn end(&self, _: &Arc<Pool>, result: Result<F::Output, TaskError>, _: u32) {
-        let end = self.end.lock().take();
+    fn end(task: &Arc<Task<F, Self>>, _: &Arc<Pool>, result: Result<F::Output, TaskError>, _: u32) {
+        let end = task.owner.end.lock().take();
         if let Some(end) = end {
             end(result);
         }

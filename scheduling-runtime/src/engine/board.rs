@@ -70,6 +70,7 @@ pub(super) enum Notice {
         body: Arc<dyn JobBody>,
         question: Question,
     },
+    Followed(Vec<Follower>, RunRecord),
     Removed(Entry),
     Event(Event),
     Drop(Box<dyn Send>),
@@ -326,39 +327,46 @@ impl Board {
         }
     }
 
-    /// Records the end of a run, and gives those who followed it.
-    pub(super) fn end(
-        &mut self,
-        run: &JobRun,
-        body: &Arc<dyn JobBody>,
-        past: &Past,
-        now: Now,
-    ) -> Vec<Follower> {
+    pub(super) fn end(&mut self, run: &JobRun, past: Past, now: Now, effects: &mut Effects) {
+        if !self.followers.is_empty()
+            && let Some(followers) = self.followers.remove(&run.key())
+        {
+            effects.notices.push(Notice::Followed(
+                followers,
+                past.record(&run.name, &run.setup.pool.name),
+            ));
+        }
         self.recent
             .remember(&run.name, &run.setup.pool.name, past.clone());
-        if let Some(entry) = self.entry_of(run.id, Arc::as_ptr(body)) {
+        if self.forget(run)
+            && let Some(entry) = self.entry_mut(run.id)
+        {
             let activity = entry.activity.get_or_insert_default();
             activity.runs += 1;
             activity.failures += u64::from(past.outcome() != Outcome::Succeeded);
-            activity.remember(past.clone(), entry.setup.declared);
-
-            if entry
-                .run
-                .take_if(|first| first.owner.key() == run.key())
-                .is_none()
-                && let Some(others) = self.overlapping.get_mut(&run.id)
-                && others.remove(&run.key()).is_some()
-                && others.is_empty()
-            {
-                self.overlapping.remove(&run.id);
-            }
+            activity.remember(past, entry.setup.declared);
             self.scheduler.run_ended(run.id, now);
         }
-        if self.followers.is_empty() {
-            Vec::new()
-        } else {
-            self.followers.remove(&run.key()).unwrap_or_default()
+    }
+
+    /// False if the run's job is gone.
+    fn forget(&mut self, run: &JobRun) -> bool {
+        let is_it = |other: &mut Arc<RunTask>| other.owner.key() == run.key();
+        if self
+            .entry_mut(run.id)
+            .and_then(|entry| entry.run.take_if(is_it))
+            .is_some()
+        {
+            return true;
         }
+        let Some(others) = self.overlapping.get_mut(&run.id) else {
+            return false;
+        };
+        let was_there = others.remove(&run.key()).is_some();
+        if others.is_empty() {
+            self.overlapping.remove(&run.id);
+        }
+        was_there
     }
 }
 

@@ -144,7 +144,7 @@ impl Engine {
 
     fn overdue(&self, board: &Board, id: JobId, entry: &Entry, now: Now) -> Option<Duration> {
         let queued = board.runs(id).filter(|run| !run.owner.has_started());
-        let queued = queued.map(|run| now.mono.saturating_sub(run.owner.since_mono()));
+        let queued = queued.map(|run| now.mono.saturating_sub(run.owner.queued.mono));
         let unclaimed = self
             .cluster_of(&entry.setup)
             .map(|cluster| cluster.longest_wait(entry.body.name()));

@@ -20,13 +20,13 @@ use board::{Board, Effects, Notice};
 use cluster_link::ClusterLink;
 pub(crate) use control::JobRef;
 use history::Past;
-use run::{Commons, JobRun, Supervisor};
+use run::{Commons, RunTask, Supervisor};
 pub use shutdown::ShutdownReport;
 use timeline::Timeline;
 
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::job::JobBody;
+
 use crate::nanos::{self, Now};
 use crate::plan::{Inputs, Plan};
 use crate::pool::group::Group;
@@ -45,9 +45,10 @@ pub(crate) struct Engine {
     this: Weak<Self>,
     commons: Arc<Commons>,
     board: Mutex<Board>,
-    /// Batches of runs that have left the board, and not yet reached their pools.
+    /// Batches of runs that are on their way between the board and their pools.
     launching: AtomicUsize,
     timer: OnceLock<Thread>,
+    left_to_timer: timer::LeftToTimer,
     cluster: OnceLock<ClusterLink>,
     inputs: Inputs,
     plan: Mutex<Arc<Plan>>,
@@ -98,6 +99,7 @@ impl Engine {
             group: Group::new(clock, hooks),
             launching: AtomicUsize::new(0),
             timer: OnceLock::new(),
+            left_to_timer: Default::default(),
             cluster: OnceLock::new(),
             inputs,
             plan: Mutex::new(Arc::clone(&plan)),
@@ -146,14 +148,12 @@ impl Engine {
         }: Effects,
     ) {
         if !launches.is_empty() {
-            for runs in
-                launches.chunk_by(|a, b| Arc::ptr_eq(&a.owner.setup.pool, &b.owner.setup.pool))
-            {
-                runs[0]
-                    .owner
-                    .setup
-                    .pool
-                    .submit_all(runs.iter().map(|run| run.clone() as WorkRef));
+            let mut runs = launches.into_iter().peekable();
+            while let Some(pool) = runs.peek().map(|run| Arc::clone(&run.owner.setup.pool)) {
+                let same_pool = std::iter::from_fn(|| {
+                    runs.next_if(|run| Arc::ptr_eq(&run.owner.setup.pool, &pool))
+                });
+                pool.submit_all(same_pool.map(|run| run as WorkRef));
             }
             self.launching.fetch_sub(1, SeqCst);
         }
@@ -192,6 +192,9 @@ impl Engine {
                 log::skipped(&job, due, count, reason);
             }
             Notice::Ask { id, body, question } => self.ask_soon(id, body, question),
+            Notice::Followed(followers, record) => followers
+                .into_iter()
+                .for_each(|follower| drop(follower.send(Ok(record.clone())))),
             Notice::Removed(entry) => hooks.emit(|| Event::Removed(Arc::clone(entry.body.name()))),
             Notice::Event(event) => hooks.emit(|| event),
             Notice::Drop(value) => drop(value),
@@ -200,7 +203,8 @@ impl Engine {
 }
 
 impl Supervisor for Engine {
-    fn run_ended(&self, run: &JobRun, body: &Arc<dyn JobBody>, mut past: Past) {
+    fn run_ended(&self, task: &Arc<RunTask>, mut past: Past) {
+        let run = &task.owner;
         let claim = self
             .cluster
             .get()
@@ -212,19 +216,19 @@ impl Supervisor for Engine {
         let record = || past.record(&run.name, &run.setup.pool.name);
         // Before the board hears of it, so that listeners are told of this run before the next.
         hooks.emit(|| Event::Ended(record()));
-        let followers = self.change(|board, now, _| board.end(run, body, &past, now));
-        if let Some(cluster) = claim {
-            cluster.run_ended(record(), run.has_started());
-        }
-        followers
-            .into_iter()
-            .for_each(|follower| drop(follower.send(Ok(record()))));
         if metrics::ENABLED || log::shows_runs() {
             let (record, declared) = (record(), run.setup.declared);
             hooks.off_the_clock(move || {
                 metrics::run_ended(&record, declared);
                 log::run_ended(&record);
             });
+        }
+        match claim {
+            Some(cluster) => {
+                self.change(|board, now, effects| board.end(run, past.clone(), now, effects));
+                cluster.run_ended(record(), run.has_started());
+            }
+            None => self.end_or_leave_to_timer(task, past),
         }
     }
 }

@@ -34,7 +34,7 @@ use crate::trigger::Trigger;
 
 /// Takes the end of each run.
 pub(super) trait Supervisor: Send + Sync {
-    fn run_ended(&self, run: &JobRun, body: &Arc<dyn JobBody>, past: Past);
+    fn run_ended(&self, run: &Arc<RunTask>, past: Past);
 }
 
 /// What all the jobs of a runtime share.
@@ -63,10 +63,9 @@ pub(super) struct JobRun {
     pub(super) name: Arc<str>,
     pub(super) setup: Arc<Setup>,
     due: Nanos,
-    /// By the wall; [`NEVER`] until it has started.
+    pub(super) queued: Now,
+    /// By the monotonic clock; [`NEVER`] until it has started.
     started: AtomicI64,
-    /// When it was queued, and then when it started.
-    since_mono: AtomicI64,
     /// Let go at the end of the run, so that whoever frees the run later runs no user's destructor.
     body: Mutex<Option<Arc<dyn JobBody>>>,
     rare: Mutex<Option<Box<Rare>>>,
@@ -101,7 +100,7 @@ impl JobRun {
             setup: Arc::clone(setup),
             due,
             started: AtomicI64::new(NEVER),
-            since_mono: AtomicI64::new(now.mono),
+            queued: now,
             rare: Mutex::new(fence.map(|fence| {
                 Box::new(Rare {
                     fence: Some(fence),
@@ -119,10 +118,6 @@ impl JobRun {
 
     pub(super) fn has_started(&self) -> bool {
         self.started.load(Relaxed) != NEVER
-    }
-
-    pub(super) fn since_mono(&self) -> Nanos {
-        self.since_mono.load(Relaxed)
     }
 
     pub(super) fn fence(&self) -> Option<u64> {
@@ -233,9 +228,7 @@ impl Owner<Attempt> for JobRun {
     }
 
     fn prepare(&self, pool: &Arc<Pool>) -> Result<MaybeExtras, TaskError> {
-        let now = pool.group.clock.now();
-        self.since_mono.store(now.mono, Relaxed);
-        self.started.store(now.wall, Relaxed);
+        self.started.store(pool.group.clock.mono(), Relaxed);
         pool.group.hooks.emit(|| Event::Started {
             job: Owner::name(self),
             due: nanos::to_timestamp(self.due),
@@ -274,31 +267,33 @@ impl Owner<Attempt> for JobRun {
     }
 
     fn end(
-        &self,
+        task: &Arc<RunTask>,
         pool: &Arc<Pool>,
         result: Result<Result<(), BoxError>, TaskError>,
         attempts: u32,
     ) {
+        let (run, clock) = (&task.owner, &pool.group.clock);
         let mut past = Past {
-            due: self.due,
-            started: self.started.load(Relaxed),
+            due: run.due,
             attempts,
             ..Past::default()
         };
-        if self.has_started() {
-            past.duration = pool.group.clock.mono() - self.since_mono();
-        } else {
-            (past.started, past.attempts) = (pool.group.clock.wall(), 0);
-        }
+        (past.started, past.duration, past.attempts) = match run.started.load(Relaxed) {
+            NEVER => (clock.wall(), 0, 0),
+            started => (
+                run.queued.wall + (started - run.queued.mono),
+                clock.mono() - started,
+                attempts,
+            ),
+        };
         // An error's `Display` is a user's code, and the schedule must go on whatever it does.
         let mut judged = (Outcome::Failed, None);
-        shielded(|| judged = self.judge(result));
+        shielded(|| judged = run.judge(result));
         past.set_end(judged.0, judged.1, None);
-        let Some(body) = self.body.lock().take() else {
-            return;
-        };
-        if let Some(supervisor) = self.setup.commons.supervisor.upgrade() {
-            supervisor.run_ended(self, &body, past);
+        let body = run.body.lock().take();
+        shielded(|| drop(body));
+        if let Some(supervisor) = run.setup.commons.supervisor.upgrade() {
+            supervisor.run_ended(task, past);
         }
     }
 }

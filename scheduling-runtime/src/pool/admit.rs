@@ -40,6 +40,8 @@ impl Pool {
         if inbox.work.len() == 1 {
             self.news.0.store(true, Relaxed);
         }
+        let _spent = inbox.spent.pop();
+        drop(inbox);
         Admission::Decided
     }
 

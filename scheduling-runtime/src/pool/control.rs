@@ -112,7 +112,7 @@ impl Pool {
 
     pub(super) fn give_up(self: &Arc<Self>, work: &WorkRef, error: TaskError) {
         self.mark_done(work.head());
-        work.refuse(self, error);
+        Arc::clone(work).refuse(self, error);
     }
 
     pub(super) fn give_up_all(self: &Arc<Self>, refused: Vec<(WorkRef, TaskError)>) {

@@ -255,7 +255,7 @@ impl<F: FnOnce(Option<&Arc<Pool>>) + Send> Work for Errand<F> {
         Turn::Ended
     }
 
-    fn refuse(&self, _pool: &Arc<Pool>, _error: TaskError) {
+    fn refuse(self: Arc<Self>, _pool: &Arc<Pool>, _error: TaskError) {
         self.run(None);
     }
 }

@@ -96,6 +96,9 @@ pub(crate) enum Stage {
 struct Inbox {
     work: VecDeque<WorkRef>,
     room: usize,
+    /// Work that has ended, for callers to free: one for each task that they submit. Allocators are
+    /// far quicker at giving a thread back what it has just freed itself.
+    spent: Vec<WorkRef>,
 }
 
 type Guard<'a> = MutexGuard<'a, State>;
@@ -155,6 +158,9 @@ impl Pool {
             std::mem::swap(&mut slots.queue, &mut inbox.work);
         } else {
             slots.queue.append(&mut inbox.work);
+        }
+        if inbox.spent.is_empty() {
+            std::mem::swap(&mut slots.spent, &mut inbox.spent);
         }
         state.inbox_is_open = open && state.stage == Stage::Open;
         let room = slots.config.queue_capacity.saturating_sub(slots.queued());

@@ -21,6 +21,8 @@ pub(super) struct Slots {
     pub(super) resumed: VecDeque<WorkRef>,
     /// Work that has started and not ended.
     pub(super) seated: Slab<WorkRef>,
+    /// Work that has ended, on its way to the inbox.
+    pub(super) spent: Vec<WorkRef>,
     pub(super) running: usize,
     /// Slots given back by work that ended.
     pub(super) released: u64,
@@ -38,6 +40,7 @@ impl Slots {
 
             resumed: VecDeque::new(),
             seated: Slab::new(),
+            spent: Vec::new(),
             running: 0,
             released: 0,
             turns: 0,
@@ -165,7 +168,15 @@ impl Slots {
             Turn::Ended => {
                 self.running -= 1;
                 self.released += 1;
-                return self.seated.try_remove(seat);
+                let ended = self.seated.try_remove(seat);
+                if self.spent.len() >= KEPT_CAPACITY
+                    || ended.as_ref().is_some_and(|work| {
+                        Arc::strong_count(work) > 1 || size_of_val(&**work) > 256
+                    })
+                {
+                    return ended;
+                }
+                self.spent.extend(ended);
             }
             Turn::Yielded => self.resumed.extend(self.seated.get(seat).cloned()),
             Turn::Suspended | Turn::BackedOff => {}
@@ -222,6 +233,7 @@ impl Slots {
 
     /// Gives back the memory of a burst that is over.
     pub(super) fn trim(&mut self) {
+        self.spent.clear();
         if self.queued() == 0 {
             self.sweep();
             self.queue.shrink_to(KEPT_CAPACITY);

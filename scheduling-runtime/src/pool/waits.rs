@@ -7,8 +7,10 @@
 //! Of a waiter's many waits (a join, say) only the oldest and the newest are looked at. The end of
 //! either brings a review, so each gets its turn, and a review costs one step per waiter.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
 
 use super::Pool;
 use super::current::{self, Rest};

@@ -25,7 +25,7 @@ pub(crate) trait Work: Send + Sync {
     fn turn(self: Arc<Self>, pool: &Arc<Pool>) -> Turn;
 
     /// Ends work that holds no slot, and that the pool has given up.
-    fn refuse(&self, pool: &Arc<Pool>, error: TaskError);
+    fn refuse(self: Arc<Self>, pool: &Arc<Pool>, error: TaskError);
 
     /// Tells started work that it should stop. With a `verdict`, it is on a thread and may not
     /// notice for long, so its end is to be made known now.

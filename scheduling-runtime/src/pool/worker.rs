@@ -262,10 +262,12 @@ impl<'a> Worker<'a> {
     /// Parks until this thread is called. `None` if it should end instead.
     fn idle(&mut self, mut state: Guard<'a>) -> Option<Guard<'a>> {
         state.crew.go_idle(&self.member, false);
-        if state.crew.active == 0 && state.slots.queue.capacity() > KEPT_CAPACITY {
-            self.pool.inbox.0.lock().work.shrink_to(KEPT_CAPACITY);
+        if state.crew.active == 0 {
+            let mut inbox = self.pool.inbox.0.lock();
+            inbox.work.shrink_to(KEPT_CAPACITY);
+            inbox.spent.clear();
+            state.slots.trim();
         }
-        state.slots.trim();
         let mut time_left = self.time_to_stay(&state, Duration::ZERO);
         self.pool.settle(state);
         self.spent = None;

@@ -17,9 +17,8 @@ const JUST_DUE: Nanos = SECOND / 10;
 const STEP_BACK: Nanos = 60 * SECOND;
 
 impl Scheduler {
-    /// Fires up to `most` arms, and tells whether more are due.
+    /// Fires up to `most` arms, and tells whether more are due. [`Scheduler::notice_steps`] comes first.
     pub(crate) fn tick(&mut self, now: Now, most: usize) -> bool {
-        self.notice_steps(now);
         for _ in 0..most {
             let Some((..=0, arm)) = self.agenda.first(now) else {
                 return false;
@@ -250,7 +249,7 @@ impl Scheduler {
     /// After the wall clock steps back, a cron trigger comes back with it, so that it does not fall
     /// silent. It comes back no further than the step, and never to the firing that it ran last,
     /// so a daily job does not run twice.
-    pub(super) fn notice_steps(&mut self, now: Now) {
+    pub(crate) fn notice_steps(&mut self, now: Now) {
         let lead = now.wall.saturating_sub(now.mono);
         let step = std::mem::replace(&mut self.wall_lead, lead).saturating_sub(lead);
         if step <= STEP_BACK {

@@ -177,6 +177,7 @@ impl World {
                 self.check_actions();
             }
         }
+        self.scheduler.notice_steps(now);
         while self.scheduler.tick(now, 3) {
             self.check_actions();
         }

@@ -42,7 +42,12 @@ pub(crate) trait Owner<F: Future>: Send + Sync + Sized + 'static {
     fn interrupt(&self, pool: &Arc<Pool>, verdict: Option<TaskError>);
 
     /// Called once, after the body is dropped.
-    fn end(&self, pool: &Arc<Pool>, result: Result<F::Output, TaskError>, attempts: u32);
+    fn end(
+        task: &Arc<Task<F, Self>>,
+        pool: &Arc<Pool>,
+        result: Result<F::Output, TaskError>,
+        attempts: u32,
+    );
 }
 
 pub(crate) struct Task<F, O> {
@@ -142,7 +147,12 @@ where
     }
 
     #[inline]
-    fn finish(&self, pool: &Arc<Pool>, result: Result<F::Output, TaskError>, extras: MaybeExtras) {
+    fn finish(
+        self: &Arc<Self>,
+        pool: &Arc<Pool>,
+        result: Result<F::Output, TaskError>,
+        extras: MaybeExtras,
+    ) {
         shielded(|| {
             // The timeout and the arguments go before the result is known; the span stays for the report.
             let (span, attempts) = extras.as_deref().map_or((None, 1), |extras| {
@@ -150,7 +160,7 @@ where
             });
             shielded(|| drop(extras));
             let _in_span = span.map(tracing::Span::entered);
-            self.owner.end(pool, result, attempts);
+            O::end(self, pool, result, attempts);
         });
     }
 }
@@ -197,7 +207,7 @@ where
         Turn::Ended
     }
 
-    fn refuse(&self, pool: &Arc<Pool>, error: TaskError) {
+    fn refuse(self: Arc<Self>, pool: &Arc<Pool>, error: TaskError) {
         let mut stage = self.stage.lock();
         let (mut body, extras) = stage.project();
         let extras = extras.take();

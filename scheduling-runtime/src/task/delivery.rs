@@ -172,8 +172,13 @@ where
     }
 
     #[inline]
-    fn end(&self, pool: &Arc<Pool>, result: Result<F::Output, TaskError>, _: u32) {
-        self.deliver(pool, result);
+    fn end(
+        task: &Arc<Task<F, Self>>,
+        pool: &Arc<Pool>,
+        result: Result<F::Output, TaskError>,
+        _: u32,
+    ) {
+        task.owner.deliver(pool, result);
     }
 }
 
