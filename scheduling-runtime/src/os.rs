@@ -4,6 +4,17 @@
 
 pub(crate) use system::{has_low_priority, lower_priority, monotonic_nanos, sharpen_timers};
 
+/// Asks for the cache line at this address, ahead of a write. The address may be any at all.
+#[inline]
+pub(crate) fn prefetch(address: *const u8) {
+    #[cfg(all(target_arch = "x86_64", not(any(miri, scheduling_portable))))]
+    // SAFETY: a prefetch is a hint. It changes no memory, and never faults.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
 /// Has `hook` called when the process exits.
 pub(crate) fn at_exit(hook: extern "C" fn()) -> bool {
     // SAFETY: `atexit` only stores the pointer, which is to a function that lives for ever.

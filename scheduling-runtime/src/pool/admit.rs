@@ -7,7 +7,7 @@ use super::settings::WhenFull;
 use super::work::{Turn, WorkRef, flag, phase};
 use super::{Guard, Pool, Stage, State, current, route};
 use crate::error::TaskError;
-use crate::sync::atomic::Ordering::{Relaxed, SeqCst};
+use crate::sync::atomic::Ordering::SeqCst;
 use crate::sync::thread;
 
 /// How far beyond its capacity a pool that may lose nothing queues runs, since the scheduler can
@@ -29,20 +29,10 @@ pub(crate) enum Admission {
 impl Pool {
     #[inline]
     pub(crate) fn submit(self: &Arc<Self>, work: WorkRef) -> Admission {
-        let mut inbox = self.inbox.0.lock();
-        if inbox.room == 0 {
-            drop(inbox);
-            return self.submit_under_lock(work);
+        match self.inbox.0.put(work) {
+            Ok(()) => Admission::Decided,
+            Err(work) => self.submit_under_lock(work),
         }
-        inbox.room -= 1;
-        work.head().set_phase(phase::QUEUED);
-        inbox.work.push_back(work);
-        if inbox.work.len() == 1 {
-            self.news.0.store(true, Relaxed);
-        }
-        let _spent = inbox.spent.pop();
-        drop(inbox);
-        Admission::Decided
     }
 
     fn submit_under_lock(self: &Arc<Self>, work: WorkRef) -> Admission {

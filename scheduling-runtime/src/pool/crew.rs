@@ -9,7 +9,7 @@ use crate::sync::atomic::Ordering::Relaxed;
 use crate::sync::thread::{self, Thread};
 
 /// Turns shorter than this are over before a second thread would have got the lock.
-const TINY_TURN: Duration = Duration::from_nanos(400);
+const TINY_TURN: Duration = Duration::from_nanos(1000);
 /// Turns shorter than this don't block, so threads beyond the cores would add nothing.
 const SHORT_TURN: Duration = Duration::from_micros(10);
 const WATCH_SHORT_TURNS: Duration = Duration::from_micros(200);
@@ -130,7 +130,7 @@ impl Crew {
         watched: bool,
         async_next: bool,
     ) -> Option<Duration> {
-        if self.active == 0 || self.watcher.is_some() {
+        if self.active == 0 {
             return None;
         }
         let turns = turns - since.turns;

@@ -17,6 +17,7 @@ mod crew;
 pub(crate) mod current;
 pub(crate) mod group;
 pub(crate) mod hooks;
+mod inbox;
 mod io;
 mod meter;
 pub(crate) mod route;
@@ -33,14 +34,15 @@ use std::task::Waker;
 pub(crate) use admit::Admission;
 use crew::{Call, Crew};
 use group::Group;
+use inbox::Inbox;
 use io::IoSlot;
 use meter::Meter;
 use settings::PoolConfig;
 use slots::Slots;
 use work::{WorkRef, flag, phase};
 
-use crate::sync::atomic::Ordering::{Relaxed, SeqCst};
-use crate::sync::atomic::{AtomicBool, AtomicU64};
+use crate::sync::atomic::AtomicU64;
+use crate::sync::atomic::Ordering::SeqCst;
 use crate::sync::thread::Thread;
 use crate::sync::{Apart, Mutex, MutexGuard};
 
@@ -53,9 +55,7 @@ pub(crate) struct Pool {
     state: Apart<Mutex<State>>,
     /// How much work has ended. It runs ahead of `Slots::released`.
     ended: Apart<AtomicU64>,
-    inbox: Apart<Mutex<Inbox>>,
-    /// Tells a spinning thread to look.
-    news: Apart<AtomicBool>,
+    inbox: Apart<Inbox>,
 }
 
 struct State {
@@ -91,16 +91,6 @@ pub(crate) enum Stage {
     Closed,
 }
 
-/// Lets callers and threads pass work in batches, without meeting at the main lock.
-#[derive(Default)]
-struct Inbox {
-    work: VecDeque<WorkRef>,
-    room: usize,
-    /// Work that has ended, for callers to free: one for each task that they submit. Allocators are
-    /// far quicker at giving a thread back what it has just freed itself.
-    spent: Vec<WorkRef>,
-}
-
 type Guard<'a> = MutexGuard<'a, State>;
 
 impl Pool {
@@ -123,7 +113,7 @@ impl Pool {
             short_of_threads: false,
         };
         let state = Apart(Mutex::new(state));
-        let (ended, inbox, news) = Default::default();
+        let (ended, inbox) = Default::default();
         Arc::new(Self {
             name,
             group,
@@ -132,7 +122,6 @@ impl Pool {
             state,
             ended,
             inbox,
-            news,
         })
     }
 
@@ -152,19 +141,15 @@ impl Pool {
 
     /// Moves the inbox's work to the queue, and leaves the inbox open or closed.
     fn collect(&self, state: &mut State, open: bool) {
-        let slots = &mut state.slots;
-        let mut inbox = self.inbox.0.lock();
-        if slots.queue.is_empty() {
-            std::mem::swap(&mut slots.queue, &mut inbox.work);
-        } else {
-            slots.queue.append(&mut inbox.work);
-        }
-        if inbox.spent.is_empty() {
-            std::mem::swap(&mut slots.spent, &mut inbox.spent);
-        }
         state.inbox_is_open = open && state.stage == Stage::Open;
-        let room = slots.config.queue_capacity.saturating_sub(slots.queued());
-        inbox.room = if state.inbox_is_open { room } else { 0 };
+        let slots = &mut state.slots;
+        let capacity = if state.inbox_is_open {
+            slots.config.queue_capacity
+        } else {
+            0
+        };
+        let room = capacity.saturating_sub(slots.queued());
+        self.inbox.0.empty_into(&mut slots.queue, room);
     }
 
     /// Restores the invariants, and releases the lock.
@@ -195,7 +180,7 @@ impl Pool {
                 let turns = state.slots.turns;
                 call = Some(state.crew.call(turns));
             } else if state.crew.spinning {
-                self.news.0.store(true, Relaxed);
+                self.inbox.0.ring();
             }
         }
         if !state.inbox_is_open && !unattended(&state) && state.stage == Stage::Open {

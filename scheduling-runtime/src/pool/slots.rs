@@ -6,7 +6,7 @@ use std::sync::Arc;
 use slab::Slab;
 
 use super::settings::{Growth, PoolConfig};
-use super::work::{Turn, WorkRef, flag, phase};
+use super::work::{PREFETCH_AHEAD, Turn, WorkRef, flag, phase, prefetch};
 use crate::sync::atomic::Ordering::Relaxed;
 
 pub(super) struct Slots {
@@ -21,8 +21,7 @@ pub(super) struct Slots {
     pub(super) resumed: VecDeque<WorkRef>,
     /// Work that has started and not ended.
     pub(super) seated: Slab<WorkRef>,
-    /// Work that has ended, on its way to the inbox.
-    pub(super) spent: Vec<WorkRef>,
+
     pub(super) running: usize,
     /// Slots given back by work that ended.
     pub(super) released: u64,
@@ -40,7 +39,7 @@ impl Slots {
 
             resumed: VecDeque::new(),
             seated: Slab::new(),
-            spent: Vec::new(),
+
             running: 0,
             released: 0,
             turns: 0,
@@ -130,6 +129,7 @@ impl Slots {
     pub(super) fn take(&mut self) -> Option<WorkRef> {
         let work = if self.can_start() && (self.resumed.is_empty() || self.turns.is_multiple_of(2))
         {
+            prefetch(self.queue.get(PREFETCH_AHEAD));
             let work = self.pop_queued()?;
             work.head().set_phase(phase::RUNNING);
             self.running += 1;
@@ -168,15 +168,7 @@ impl Slots {
             Turn::Ended => {
                 self.running -= 1;
                 self.released += 1;
-                let ended = self.seated.try_remove(seat);
-                if self.spent.len() >= KEPT_CAPACITY
-                    || ended.as_ref().is_some_and(|work| {
-                        Arc::strong_count(work) > 1 || size_of_val(&**work) > 256
-                    })
-                {
-                    return ended;
-                }
-                self.spent.extend(ended);
+                return self.seated.try_remove(seat);
             }
             Turn::Yielded => self.resumed.extend(self.seated.get(seat).cloned()),
             Turn::Suspended | Turn::BackedOff => {}
@@ -233,7 +225,6 @@ impl Slots {
 
     /// Gives back the memory of a burst that is over.
     pub(super) fn trim(&mut self) {
-        self.spent.clear();
         if self.queued() == 0 {
             self.sweep();
             self.queue.shrink_to(KEPT_CAPACITY);

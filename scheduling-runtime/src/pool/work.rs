@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Pool;
 use crate::error::TaskError;
+use crate::os;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use crate::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
 
@@ -33,6 +34,21 @@ pub(crate) trait Work: Send + Sync {
 }
 
 pub(crate) type WorkRef = Arc<dyn Work>;
+
+/// Work goes back and forth between cores, and waiting for its cache lines costs more than all
+/// else that is done with it. So they are asked for this many places ahead.
+pub(super) const PREFETCH_AHEAD: usize = 6;
+
+#[inline]
+pub(super) fn prefetch(work: Option<&WorkRef>) {
+    if let Some(work) = work {
+        // The counts of its `Arc` lie just before it.
+        let start = Arc::as_ptr(work).cast::<u8>().wrapping_sub(16);
+        [0, 64, 120]
+            .into_iter()
+            .for_each(|offset| os::prefetch(start.wrapping_add(offset)));
+    }
+}
 
 /// How a turn ended.
 #[derive(Clone, Copy, PartialEq, Eq)]

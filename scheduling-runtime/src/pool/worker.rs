@@ -9,12 +9,12 @@ use tokio::runtime::Handle;
 
 use super::crew::{Member, Pace};
 use super::settings::Priority;
-use super::slots::KEPT_CAPACITY;
+
 use super::work::{Turn, WorkRef, flag, phase};
 use super::{Guard, Pool, Stage, current, route};
 use crate::error::TaskError;
 use crate::report::log;
-use crate::sync::atomic::Ordering::Relaxed;
+
 use crate::sync::{self, MODELLED, thread};
 use crate::threads;
 
@@ -23,12 +23,23 @@ const SPIN: Duration = Duration::from_micros(40);
 /// It looks this often, so that a caller can put several tasks in the inbox undisturbed.
 const LOOK_EVERY: Duration = Duration::from_micros(2);
 
+/// In a stream of tasks it leaves the caller alone for longer, as each look takes cache lines from it.
+const FIRST_LOOK_IN_A_STREAM: Duration = Duration::from_micros(10);
+const TURNS_PER_ROUND: u64 = 64;
+/// In bytes.
+const LARGEST_HANDED_BACK: usize = 512;
+
 struct Worker<'a> {
     pool: &'a Arc<Pool>,
     member: Arc<Member>,
     spinning_pays: bool,
-    /// Work that has ended, kept to be freed outside the lock.
-    spent: Option<WorkRef>,
+    /// Its own turns: all, and those since it last ran dry.
+    turns: u64,
+    streak: u64,
+    /// The pool's pace when it last asked whether it is needed.
+    pace: Pace,
+    /// Work that has ended, on its way back to the callers.
+    spent: Vec<WorkRef>,
 }
 
 impl Pool {
@@ -73,7 +84,13 @@ impl Pool {
             pool: self,
             member: Member::this_thread(),
             spinning_pays: false,
-            spent: None,
+            turns: 0,
+            streak: 0,
+            pace: Pace {
+                turns: 0,
+                at: Instant::now(),
+            },
+            spent: Vec::new(),
         }
         .run(io.as_ref());
     }
@@ -163,15 +180,41 @@ impl<'a> Worker<'a> {
         current::begin_turn(work.head(), self.pool);
         let turn: Turn = work.turn(self.pool);
         current::end_turn();
-        self.spent = None;
         let mut state = self.pool.lock();
         state.crew.active -= 1;
         state.crew.active_blocking -= usize::from(blocks);
-        self.spent = state.slots.end_turn(seat, turn);
+        let ended = state.slots.end_turn(seat, turn);
+        self.spent.extend(ended.filter(|work| {
+            Arc::strong_count(work) == 1 && size_of_val(&**work) <= LARGEST_HANDED_BACK
+        }));
+        self.turns += 1;
+        self.streak += 1;
+        if self.turns.is_multiple_of(TURNS_PER_ROUND) {
+            return self.end_round(state);
+        }
         match self.take(state) {
             Ok(work) => Some(work),
             Err(state) => self.find(state, None),
         }
+    }
+
+    /// Hands back what has ended, and stands by if other threads get on as well without this one.
+    fn end_round(&mut self, mut state: Guard<'a>) -> Option<WorkRef> {
+        self.pool.inbox.0.hand_back(&mut self.spent);
+        // Started work that keeps yielding must not hide the inbox from view.
+        if state.inbox_is_open && state.slots.queued() == 0 && state.slots.wants_a_thread() {
+            self.pool.collect(&mut state, true);
+        }
+        let turns = state.slots.turns;
+        let since = std::mem::replace(
+            &mut self.pace,
+            Pace {
+                turns,
+                at: Instant::now(),
+            },
+        );
+        let others_get_on = turns - since.turns >= TURNS_PER_ROUND + TURNS_PER_ROUND / 4;
+        self.find(state, Some(since).filter(|_| others_get_on))
     }
 
     #[inline]
@@ -181,11 +224,6 @@ impl<'a> Worker<'a> {
         };
         state.crew.active += 1;
         state.crew.active_blocking += usize::from(work.head().has(flag::BLOCKS));
-        // Started work that keeps yielding must not hide the inbox from view.
-        if state.slots.turns.is_multiple_of(32) && state.inbox_is_open && state.slots.queued() == 0
-        {
-            self.pool.collect(&mut state, true);
-        }
         self.pool.settle(state);
         Ok(work)
     }
@@ -212,7 +250,11 @@ impl<'a> Worker<'a> {
                     turns,
                     at: Instant::now(),
                 };
-                state = self.watch(state, time);
+                state = if state.crew.watcher.is_some() {
+                    self.idle(state)?
+                } else {
+                    self.watch(state, time)
+                };
                 watched = !self.member.was_called();
                 pace = if watched {
                     Some(since)
@@ -232,19 +274,21 @@ impl<'a> Worker<'a> {
     fn spin(&mut self, mut state: Guard<'a>) -> Guard<'a> {
         state.crew.spinning = true;
         self.pool.settle(state);
-        self.spent = None;
         let start = Instant::now();
-        let mut look_at = LOOK_EVERY;
+        let mut look_at = if std::mem::take(&mut self.streak) > 2 {
+            FIRST_LOOK_IN_A_STREAM
+        } else {
+            LOOK_EVERY
+        };
         while look_at < SPIN {
             std::hint::spin_loop();
             if start.elapsed() >= look_at {
-                if self.pool.news.0.load(Relaxed) {
+                if self.pool.inbox.0.has_rung() {
                     break;
                 }
                 look_at += LOOK_EVERY;
             }
         }
-        self.pool.news.0.store(false, Relaxed);
         let mut state = self.pool.lock();
         state.crew.spinning = false;
         state
@@ -262,15 +306,16 @@ impl<'a> Worker<'a> {
     /// Parks until this thread is called. `None` if it should end instead.
     fn idle(&mut self, mut state: Guard<'a>) -> Option<Guard<'a>> {
         state.crew.go_idle(&self.member, false);
-        if state.crew.active == 0 {
-            let mut inbox = self.pool.inbox.0.lock();
-            inbox.work.shrink_to(KEPT_CAPACITY);
-            inbox.spent.clear();
+        let is_last = state.crew.active == 0;
+        if is_last {
             state.slots.trim();
         }
         let mut time_left = self.time_to_stay(&state, Duration::ZERO);
         self.pool.settle(state);
-        self.spent = None;
+        self.spent.clear();
+        if is_last {
+            self.pool.inbox.0.trim();
+        }
         let start = Instant::now();
         loop {
             match time_left {
