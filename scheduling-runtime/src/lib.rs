@@ -22,6 +22,7 @@ mod registry;
 mod report;
 mod scheduler;
 mod sleep;
+mod sorted;
 mod state;
 mod status;
 pub mod store;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io;
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use crate::os;
 use crate::sync::thread::Builder;
@@ -28,9 +28,16 @@ pub(crate) fn spawn(builder: Builder, main: impl FnOnce() + Send + 'static) -> i
     let Some(nursery) = NURSERY.get().filter(|_| os::has_low_priority()) else {
         return start();
     };
-    let (answer, answered) = mpsc::channel();
-    let _ = nursery.send(Box::new(move || drop(answer.send(start()))));
-    answered.recv().map_err(io::Error::other)?
+    let answer = Arc::new(OnceLock::new());
+    let answered = Arc::clone(&answer);
+    nursery
+        .send(Box::new(move || drop(answered.set(start()))))
+        .map_err(|_| io::Error::other("the nursery is gone"))?;
+    answer
+        .wait()
+        .as_ref()
+        .copied()
+        .map_err(|error| io::Error::new(error.kind(), error.to_string()))
 }
 
 /// Makes this thread yield to others. It keeps its priority if the nursery can't be started.

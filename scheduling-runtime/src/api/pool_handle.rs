@@ -7,11 +7,11 @@ use std::sync::Arc;
 use crate::error::{BoxError, Error};
 use crate::pending::Pending;
 use crate::pool::Pool;
-use crate::pool::group::Route;
+
 use crate::pool::settings::PoolConfig;
 use crate::registry::{Source, TaskSite};
 use crate::status::PoolStatus;
-use crate::task::call::call;
+use crate::task::call::call_on;
 use crate::task::cell::Blocking;
 use crate::task::handle::TaskHandle;
 use crate::task::verdict::{ErrIntoBox, NeverFails, Verdict};
@@ -76,15 +76,7 @@ impl PoolHandle {
         blocks: bool,
         body: F,
     ) -> TaskHandle<F::Output> {
-        call::<V, F>(
-            &SPAWN,
-            Ok(Route {
-                pool: Arc::clone(&self.0),
-                attempts: None,
-            }),
-            blocks,
-            body,
-        )
+        call_on::<V, F>(&SPAWN, &self.0, blocks, body)
     }
 
     /// Ends when the pool has room for a task. It reserves nothing, so submit at once.

@@ -82,10 +82,10 @@ extern "C" fn drain_at_exit() {
 /// Shuts down at the first signal, and stops waiting for work at the second. It returns once
 /// the signals are caught.
 pub(super) fn shut_down_on_signal(engine: &Arc<Engine>) -> io::Result<()> {
-    let (engine, (listening, is_listening)) = (Arc::clone(engine), std::sync::mpsc::channel());
+    let (engine, (listening, is_listening)) = (Arc::clone(engine), Pending::channel(|| false));
     let listener = Pending::spawn(async move {
         let mut signals = Signals::new()?;
-        let _ = listening.send(());
+        let _ = listening.send(true);
         let (mut report, mut is_first) = (engine.report(), true);
         poll_fn(|context| {
             while signals.poll(context).is_ready() {
@@ -99,7 +99,11 @@ pub(super) fn shut_down_on_signal(engine: &Arc<Engine>) -> io::Result<()> {
         })
         .await
     });
-    is_listening.recv().or_else(|_| listener.wait())
+    if is_listening.wait() {
+        Ok(())
+    } else {
+        listener.wait()
+    }
 }
 
 #[cfg(unix)]

@@ -2,17 +2,18 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use scheduling_time::Timestamp;
+use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use super::runtime::Runtime;
 use crate::engine::timeline::Timeline;
 use crate::engine::{Engine, Parts};
 use crate::error::{Error, ErrorKind};
 use crate::nanos::{self, NEVER, Nanos};
-use crate::pending::Pending;
+use crate::pending::{Pending, block_on};
 use crate::pool::route::{self, EnterGuard, Entered};
 use crate::sync::Mutex;
 use crate::{plan, threads};
@@ -39,7 +40,7 @@ pub struct TestRuntime {
     runtime: Runtime,
     pub(super) timeline: Arc<Timeline>,
     /// Hangs up when the latest `advance` or `jump` is over, so that they happen in order.
-    previous_move: Mutex<Option<mpsc::Receiver<()>>>,
+    previous_move: Mutex<Option<oneshot::Receiver<()>>>,
     _entered: Entered,
 }
 
@@ -106,10 +107,10 @@ impl TestRuntime {
     /// As [`advance`](Self::advance).
     pub fn set_wall_clock(&self, now: Timestamp) -> Pending<()> {
         let clock = self.runtime.0.group.clock.clone();
-        let is_idle = |previous: &mpsc::Receiver<()>| {
-            previous.try_recv() == Err(mpsc::TryRecvError::Disconnected)
-        };
-        if self.previous_move.lock().as_ref().is_none_or(is_idle) {
+        self.previous_move
+            .lock()
+            .take_if(|previous| previous.try_recv() == Err(TryRecvError::Closed));
+        if self.previous_move.lock().is_none() {
             clock.set_virtual_wall(nanos::of_timestamp(now));
         }
         self.drive(move |timeline| {
@@ -145,13 +146,13 @@ impl TestRuntime {
     ) -> Pending<()> {
         let (done, outcome) =
             Pending::channel(|| Err("no thread could move virtual time".to_owned()));
-        let (in_progress, this_move) = mpsc::channel::<()>();
+        let (in_progress, this_move) = oneshot::channel::<()>();
         let previous = self.previous_move.lock().replace(this_move);
         let timeline = Arc::clone(&self.timeline);
         // A failure drops `done`, and so is told to whoever waits.
         let _ = threads::spawn(threads::named("scheduling-test-clock"), move || {
             threads::start_keeping_time();
-            previous.inspect(|previous| _ = previous.recv());
+            let _ = previous.map(block_on);
             let outcome = action(&timeline);
             drop(in_progress);
             let _ = done.send(outcome);

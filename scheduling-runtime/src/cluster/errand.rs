@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::error::{BoxError, TaskError};
 use crate::pool::Pool;
+use crate::pool::work::Head;
 use crate::sync::Mutex;
 use crate::task::cell::{Owner, Task};
 
@@ -50,7 +51,7 @@ impl<F: Future, E: FnOnce(Result<F::Output, TaskError>) + Send + 'static> Owner<
         None
     }
 
-    fn interrupt(&self, _: &Arc<Pool>, _: Option<TaskError>) {}
+    fn interrupt(&self, _: &Head, _: &Arc<Pool>, _: Option<TaskError>) {}
 
     fn end(task: &Arc<Task<F, Self>>, _: &Arc<Pool>, result: Result<F::Output, TaskError>, _: u32) {
         let end = task.owner.end.lock().take();

@@ -1,11 +1,10 @@
 //! One source of config, with its keys checked and in our spelling.
 
-use std::collections::BTreeMap;
-
 use super::Config;
 use super::mistakes::{Mistakes, near_miss, quoted};
 use super::names::{check_name, name_key, var_key, word_key};
 use super::tree::{Entry, Value};
+use crate::sorted::SortedMap;
 
 #[rustfmt::skip]
 pub(crate) const TOP_KEYS: &[&str] = &[
@@ -33,7 +32,7 @@ pub(crate) struct Setting {
 }
 
 /// The keys of one job, one pool, one attribute, or the top of config.
-pub(crate) type Section = BTreeMap<&'static str, Setting>;
+pub(crate) type Section = SortedMap<&'static str, Setting>;
 
 /// The section of one job or pool.
 pub(crate) struct Named {
@@ -46,11 +45,11 @@ pub(crate) struct Named {
 pub(crate) struct Layer {
     pub(crate) top: Section,
     /// By `name_key`.
-    pub(crate) jobs: BTreeMap<String, Named>,
+    pub(crate) jobs: SortedMap<String, Named>,
     /// By `name_key`.
-    pub(crate) pools: BTreeMap<String, Named>,
+    pub(crate) pools: SortedMap<String, Named>,
     /// By `var_key`.
-    pub(crate) vars: BTreeMap<String, Setting>,
+    pub(crate) vars: SortedMap<String, Setting>,
 }
 
 impl Layer {
@@ -92,7 +91,7 @@ impl Layer {
 }
 
 fn add_named(
-    sections: &mut BTreeMap<String, Named>,
+    sections: &mut SortedMap<String, Named>,
     what: &str,
     keys: &[&'static str],
     all: &Entry,
@@ -109,7 +108,7 @@ fn add_named(
         if !matches!(one.value, Value::Table(_)) {
             continue;
         }
-        let section = sections.entry(name_key(name)).or_insert_with(|| Named {
+        let section = sections.get_or_insert_with(name_key(name), || Named {
             name: name.to_owned(),
             place: one.place.clone(),
             keys: Section::new(),
@@ -170,7 +169,7 @@ fn known_key(
 }
 
 fn set<K: Ord>(
-    section: &mut BTreeMap<K, Setting>,
+    section: &mut SortedMap<K, Setting>,
     owner: &str,
     key: K,
     entry: &Entry,

@@ -1,6 +1,5 @@
 //! The config file and the environment.
 
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,13 +12,14 @@ use super::names::{name_key, var_key, word_key};
 use super::tree::{self, Entry, MAX_CONFIG_BYTES, Value};
 use crate::error::{Error, ErrorKind};
 use crate::report::text::one_line;
+use crate::sorted::SortedMap;
 
 const DEFAULT_FILE: &str = "scheduling.toml";
 const FILE_VARIABLE: &str = "SCHEDULING_CONFIG";
 
 /// The environment at one moment. The default one is empty.
 #[derive(Default)]
-pub(crate) struct Environment(BTreeMap<OsString, OsString>);
+pub(crate) struct Environment(SortedMap<OsString, OsString>);
 
 impl Environment {
     pub(crate) fn read() -> Self {
@@ -48,7 +48,7 @@ impl Environment {
     /// What the `SCHEDULING__…` variables set.
     pub(crate) fn config(&self, mistakes: &mut Mistakes, warnings: &mut Vec<String>) -> Config {
         let mut entries = Vec::new();
-        for (name, value) in &self.0 {
+        for (name, value) in self.0.iter() {
             let name = name.to_string_lossy();
             let Some((start, rest)) = name.split_once('_') else {
                 continue;

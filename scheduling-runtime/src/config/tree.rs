@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::mistakes::quoted;
 use crate::error::{Error, ErrorKind};
+use crate::sorted::sort_by;
 
 /// The most bytes of TOML.
 pub(super) const MAX_CONFIG_BYTES: usize = 1 << 20;
@@ -86,8 +87,9 @@ impl Lines<'_> {
     }
 
     fn entries(&self, table: DeTable<'_>) -> Vec<Entry> {
-        let mut pairs: Vec<_> = table.into_iter().collect();
-        pairs.sort_by_key(|(key, _)| key.span().start);
+        let pairs = sort_by(table.into_iter().collect(), |(a, _), (b, _)| {
+            a.span().start.cmp(&b.span().start)
+        });
         let entries = pairs.into_iter().map(|(key, value)| Entry {
             place: self.place(key.span().start),
             key: key.into_inner().into_owned(),

@@ -10,6 +10,7 @@ use super::{Engine, JobRef};
 use crate::nanos::{self, NEVER, Nanos, Now, SECOND};
 use crate::scheduler::JobId;
 use crate::scheduler::rules::following;
+use crate::sorted::sort_by;
 use crate::status::{Health, JobFilter, JobPage, JobQuery, JobStatus, Outcome, RunRecord};
 use crate::sync::thread;
 use crate::trigger::Trigger;
@@ -42,9 +43,8 @@ impl Engine {
     }
 
     pub(crate) fn statuses(&self) -> Vec<JobStatus> {
-        let mut glances =
-            self.gather(|board, id, entry, now| Some(self.glance(board, id, entry, now)));
-        glances.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        let glances = self.gather(|board, id, entry, now| Some(self.glance(board, id, entry, now)));
+        let glances = sort_by(glances, |a, b| a.name.cmp(&b.name));
         glances.into_iter().map(Glance::into_status).collect()
     }
 
@@ -69,7 +69,7 @@ impl Engine {
             found.select_nth_unstable(end);
             found.truncate(end);
         }
-        found.sort_unstable();
+        let found = sort_by(found, Ord::cmp);
         let jobs = found
             .iter()
             .skip(query.offset)
@@ -192,7 +192,7 @@ impl Glance {
                     .map(nanos::to_timestamp),
             );
         }
-        next_runs.sort_unstable();
+        let mut next_runs = sort_by(next_runs, Ord::cmp);
         next_runs.truncate(NEXT_RUNS);
         let activity = activity.map_or_else(Activity::default, |activity| *activity);
         JobStatus {

@@ -20,7 +20,7 @@ use crate::nanos::{self, NEVER, Nanos, Now};
 use crate::policy::Policy;
 use crate::pool::Pool;
 use crate::pool::hooks::shielded;
-use crate::pool::work::{WorkRef, flag};
+use crate::pool::work::{Head, WorkRef, flag};
 use crate::registry::JobFuture;
 use crate::report::event::{Event, Failure, Origin};
 use crate::report::text::with_causes;
@@ -227,7 +227,7 @@ impl Owner<Attempt> for JobRun {
         Arc::clone(&self.name)
     }
 
-    fn prepare(&self, pool: &Arc<Pool>) -> Result<MaybeExtras, TaskError> {
+    fn prepare(&self, pool: &Arc<Pool>) -> MaybeExtras {
         self.started.store(pool.group.clock.mono(), Relaxed);
         pool.group.hooks.emit(|| Event::Started {
             job: Owner::name(self),
@@ -254,7 +254,7 @@ impl Owner<Attempt> for JobRun {
         output.err()
     }
 
-    fn interrupt(&self, _: &Arc<Pool>, verdict: Option<TaskError>) {
+    fn interrupt(&self, _: &Head, _: &Arc<Pool>, verdict: Option<TaskError>) {
         let mut rare = self.rare.lock();
         let state = rare.get_or_insert_default();
         let wakers = std::mem::take(&mut state.wakers);

@@ -19,6 +19,7 @@ use crate::pool::hooks::shielded;
 use crate::pool::work::flag;
 use crate::report::log;
 use crate::scheduler::JobId;
+use crate::sorted::sort_by;
 use crate::sync::{Mutex, Patience};
 use crate::threads;
 
@@ -235,8 +236,10 @@ impl Engine {
         });
         let is_hurried = self.ending.is_hurried.swap(true, SeqCst);
         let unfinished = self.group.close_pools(why);
-        let mut cancelled: Vec<_> = unfinished.started.iter().map(ToString::to_string).collect();
-        cancelled.sort_unstable();
+        let cancelled = sort_by(
+            unfinished.started.iter().map(ToString::to_string).collect(),
+            Ord::cmp,
+        );
         let report = ShutdownReport {
             cancelled,
             never_started: count(&unfinished.queued),

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::Engine;
 use crate::clock::Clock;
 use crate::nanos::{self, NEVER, Nanos};
+use crate::sorted::sort_by;
 use crate::sync::{Mutex, Patience};
 
 /// A hook, or a body with a timeout, that takes this long is left behind, as on the real clock.
@@ -172,12 +173,12 @@ impl Timeline {
     }
 
     fn describe_stall(&self, members: &[Arc<Engine>]) -> String {
-        let mut names: Vec<_> = members
+        let names: Vec<String> = members
             .iter()
             .flat_map(|engine| engine.group.restless_work())
             .map(|name| format!("`{name}`"))
             .collect();
-        names.sort_unstable();
+        let mut names = sort_by(names, Ord::cmp);
         names.dedup();
         format!(
             "virtual time can't move: after {:?} of real time, {} has neither ended nor begun a `run.sleep`",

@@ -1,8 +1,5 @@
 //! Which declared jobs run, under which names and policies; and the same for tasks.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
 use super::reader::{Reader, Sources, attribute};
 use super::values::{self, or_off};
 use super::zones::{ZoneOrigin, Zones};
@@ -10,6 +7,7 @@ use super::{DEFAULT_POOL, Inputs, JobPlan, LINKER_NOTE, TaskPlan, profile, trigg
 use crate::config::{Mistakes, Section, name_key, near_miss, quoted};
 use crate::policy::{Attempts, Overlap, Policy, Scope};
 use crate::registry::{DeclaredJob, declared_jobs, task_sites};
+use crate::sorted::{SortedMap, sort_by};
 
 /// All that decides a job's plan, besides its attributes.
 pub(super) struct Surroundings<'a> {
@@ -32,17 +30,17 @@ pub(super) struct Found {
 }
 
 pub(super) fn plan(around: &Surroundings<'_>, mistakes: &mut Mistakes) -> Found {
-    let mut declared: Vec<_> = declared_jobs().collect();
     // The linker's order is arbitrary.
-    declared.sort_by_key(|job| (job.source.file, job.source.line, job.default_name));
+    let place = |job: &DeclaredJob| (job.source.file, job.source.line, job.default_name);
+    let declared = sort_by(declared_jobs().collect(), |a, b| place(a).cmp(&place(b)));
     let only: Option<Vec<_>> = around
         .inputs
         .only
         .as_ref()
         .map(|names| names.iter().map(|name| name_key(name)).collect());
 
-    let (mut names, mut pools_left_out) = (BTreeMap::new(), Vec::new());
-    let mut listed = BTreeMap::<String, FoundJob>::new();
+    let (mut names, mut pools_left_out) = (SortedMap::new(), Vec::new());
+    let mut listed = SortedMap::<String, FoundJob>::new();
     for job in declared {
         let mut unchecked = Mistakes::default();
         let keys = attribute(job.keys, job.source);
@@ -68,32 +66,28 @@ pub(super) fn plan(around: &Surroundings<'_>, mistakes: &mut Mistakes) -> Found 
 /// Lists `job`, or the one of two with its name that is enabled. Returns the other.
 fn list(
     job: FoundJob,
-    listed: &mut BTreeMap<String, FoundJob>,
+    listed: &mut SortedMap<String, FoundJob>,
     mistakes: &mut Mistakes,
 ) -> Option<FoundJob> {
-    match listed.entry(name_key(&job.plan.name)) {
-        Entry::Vacant(free) => {
-            free.insert(job);
-            None
+    let key = name_key(&job.plan.name);
+    if let Some(first) = listed.get(&key).map(|first| &first.plan) {
+        if !job.plan.enabled {
+            return Some(job);
         }
-        Entry::Occupied(_) if !job.plan.enabled => Some(job),
-        Entry::Occupied(mut taken) => {
-            let (first, JobPlan { name, declared, .. }) = (&taken.get().plan, &job.plan);
-            if first.enabled {
-                let (other, place) = (&first.name, first.declared.source);
-                let cause = format!(
-                    "job `{name}` has the same name as `{other}` at {place}; give one another `name`"
-                );
-                mistakes.add(declared.source, cause);
-            }
-            Some(taken.insert(job))
+        if first.enabled {
+            let (name, other, place) = (&job.plan.name, &first.name, first.declared.source);
+            let cause = format!(
+                "job `{name}` has the same name as `{other}` at {place}; give one another `name`"
+            );
+            mistakes.add(job.plan.declared.source, cause);
         }
     }
+    listed.insert(key, job)
 }
 
 /// Each job that the builder or config speaks of must exist. `names` is by `name_key`.
 fn check_mentions(
-    names: &BTreeMap<String, String>,
+    names: &SortedMap<String, String>,
     Surroundings {
         inputs, sources, ..
     }: &Surroundings<'_>,

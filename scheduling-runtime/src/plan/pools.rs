@@ -1,12 +1,13 @@
 //! Which pools exist, and with which settings.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::jobs::Found;
 use super::reader::{Reader, Sources};
 use super::{DEFAULT_POOL, Inputs, PoolPlan, TaskPlan, values};
 use crate::config::{Mistakes, Section, check_name, name_key, near_miss};
 use crate::pool::settings::PoolConfig;
+use crate::sorted::SortedMap;
 
 const BUILDER: &str = "builder.pool";
 
@@ -32,7 +33,7 @@ struct Draft {
 
 /// By `name_key`.
 #[derive(Default)]
-struct Drafts(BTreeMap<String, Draft>);
+struct Drafts(SortedMap<String, Draft>);
 
 impl Drafts {
     /// The first spelling of a name is the one that stays.
@@ -41,7 +42,7 @@ impl Drafts {
             name: name.to_owned(),
             ..Draft::default()
         };
-        self.0.entry(name_key(name)).or_insert_with(new)
+        self.0.get_or_insert_with(name_key(name), new)
     }
 
     /// Notes that something runs on the pool `name`, and respells it as the pool does.

@@ -1,12 +1,11 @@
 //! Finds the `[vars]` that were meant for something else. Unnoticed, a default would apply instead.
 
-use std::collections::BTreeMap;
-
 use scheduling_time::placeholder::expand;
 
 use super::reader::Sources;
 use crate::config::{Layer, Mistakes, TOP_KEYS, near_miss, var_key};
 use crate::registry::{declared_jobs, task_sites};
+use crate::sorted::SortedMap;
 
 /// No real program leaves more placeholders to their defaults, and each costs a comparison per var.
 const MAX_COMPARED: usize = 256;
@@ -15,7 +14,7 @@ pub(super) fn check_unused(sources: &Sources, mistakes: &mut Mistakes) {
     let mut vars = sources
         .layers
         .iter()
-        .flat_map(|layer| &layer.vars)
+        .flat_map(|layer| layer.vars.iter())
         .peekable();
     if vars.peek().is_none() {
         return;
@@ -44,15 +43,15 @@ pub(super) fn check_unused(sources: &Sources, mistakes: &mut Mistakes) {
 }
 
 /// The key of every placeholder, even in a value that is overridden, by `var_key`.
-fn placeholder_keys(sources: &Sources) -> BTreeMap<String, String> {
+fn placeholder_keys(sources: &Sources) -> SortedMap<String, String> {
     let of_jobs = declared_jobs().flat_map(|job| job.triggers.iter().chain([&job.keys]));
     let attributes = of_jobs.chain(task_sites().map(|site| &site.keys));
     let in_code = attributes.flat_map(|keys| keys.iter().map(|(_, text)| *text));
-    let mut keys = BTreeMap::new();
+    let mut keys = SortedMap::new();
     for text in in_code.chain(sources.layers.iter().flat_map(texts)) {
         // What is wrong with the text is reported where it is read.
         let _ = expand(text, |key| {
-            keys.entry(var_key(key)).or_insert_with(|| key.to_owned());
+            keys.get_or_insert_with(var_key(key), || key.to_owned());
             None
         });
     }

@@ -1,6 +1,5 @@
 //! All the pools of one runtime, and what they share.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::hooks::{Hooks, UserHooks};
@@ -12,6 +11,7 @@ use super::{Pool, Stage, route};
 use crate::clock::Clock;
 use crate::error::TaskError;
 use crate::policy::Attempts;
+use crate::sorted::SortedMap;
 use crate::status::PoolStatus;
 use crate::sync::Mutex;
 
@@ -37,7 +37,7 @@ pub(crate) struct Route {
 /// Emptied at the end, since each pool holds the group.
 #[derive(Default)]
 struct Members {
-    named: BTreeMap<Arc<str>, Arc<Pool>>,
+    named: SortedMap<Arc<str>, Arc<Pool>>,
     internal: Vec<Arc<Pool>>,
     job_io: Vec<Arc<IoSlot>>,
     routes: Option<Arc<[Route]>>,
@@ -77,7 +77,7 @@ impl Group {
             return pool;
         }
         let mut members = self.members.lock();
-        let number = members.named.len();
+        let number = members.named.values().count();
         // A low-priority pool's I/O thread is low too, so no other pool may depend on it.
         let own = own && config.priority == Priority::Normal;
         let io = if own && members.job_io.len() == MAX_JOB_IO_RUNTIMES {

@@ -207,11 +207,17 @@ impl Hooks {
 
 /// Runs what may call a user's subscriber, formatter or destructor. The panic hook has shown a
 /// panic in there already, and trying to log it could panic again.
+#[inline(always)]
 pub(crate) fn shielded(action: impl FnOnce()) {
     if let Err(panic) = catch_unwind(AssertUnwindSafe(action)) {
-        // Dropping the payload may panic too.
-        std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(panic))));
+        discard(panic);
     }
+}
+
+/// Dropping a panic's payload may panic too.
+#[cold]
+fn discard(panic: Box<dyn std::any::Any + Send>) {
+    std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(panic))));
 }
 
 /// Runs a user's hook, and gives its panic as a failure.

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, PoisonError, RwLock};
 
+use super::Pool;
 use super::group::{Group, Route};
 use crate::error::TaskError;
 use crate::registry::TaskSite;
@@ -118,17 +119,31 @@ pub(super) fn void_copies() {
 }
 
 /// Where a call of this task goes.
-#[inline]
 pub(crate) fn find(site: &TaskSite) -> Result<Route, TaskError> {
     let edition = EDITION.load(Acquire);
-    let from_copy = |local: &RefCell<Local>| match &local.borrow().copy {
-        Some((copied, routes)) if *copied == edition => routes.get(site.index()?).cloned(),
+    from_copy(site, edition, |route| Some(route.clone()))
+        .map_or_else(|| find_afresh(site, edition), Ok)
+}
+
+/// The pool of a task with one attempt and no timeout, if this thread knows it already.
+#[inline]
+pub(crate) fn find_plain(site: &TaskSite) -> Option<Arc<Pool>> {
+    from_copy(site, EDITION.load(Acquire), |route| {
+        route.attempts.is_none().then(|| Arc::clone(&route.pool))
+    })
+}
+
+#[inline]
+fn from_copy<T>(
+    site: &TaskSite,
+    edition: u64,
+    pick: impl FnOnce(&Route) -> Option<T>,
+) -> Option<T> {
+    let look = |local: &RefCell<Local>| match &local.borrow().copy {
+        Some((copied, routes)) if *copied == edition => pick(routes.get(site.index()?)?),
         _ => None,
     };
-    match LOCAL.try_with(from_copy) {
-        Ok(Some(route)) => Ok(route),
-        _ => find_afresh(site, edition),
-    }
+    LOCAL.try_with(look).ok()?
 }
 
 #[cold]

@@ -131,9 +131,11 @@ impl Slots {
         {
             prefetch(self.queue.get(PREFETCH_AHEAD));
             let work = self.pop_queued()?;
-            work.head().set_phase(phase::RUNNING);
+            let head = work.head();
+            head.set_phase(phase::RUNNING);
             self.running += 1;
-            self.seat(&work);
+            head.seat
+                .store(self.seated.insert(Arc::clone(&work)) as u32, Relaxed);
             work
         } else {
             let work = self.resumed.pop_front()?;

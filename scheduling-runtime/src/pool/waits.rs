@@ -71,10 +71,10 @@ struct Load {
 
 #[derive(Default)]
 struct Graph {
-    waiters: BTreeMap<usize, Waiter>,
+    waiters: HashMap<usize, Waiter>,
     /// For each awaited work: its waiter, and the key of the wait.
     waiter_of: HashMap<usize, (usize, u64)>,
-    loads: BTreeMap<usize, Load>,
+    loads: HashMap<usize, Load>,
     serial: u64,
 }
 
@@ -122,15 +122,15 @@ impl Waits {
             // The loan stands until the work ends, so that the waiter can't lend its slot twice.
             *rest = None;
         } else {
-            graph.remove(head.id());
-            lend_slots(graph);
+            let waits_on = graph.remove(head.id());
+            review_if(waits_on, graph);
         }
     }
 
     /// This work has ended.
     pub(super) fn forget(&self, head: &Head) {
         let mut graph = self.0.lock();
-        graph.remove(head.id());
+        let waits_on = graph.remove(head.id());
         let own_waits = graph
             .waiters
             .get(&head.id())
@@ -139,7 +139,7 @@ impl Waits {
         for target in own_waits.map(|(target, _)| target.id()).collect::<Vec<_>>() {
             graph.remove(target);
         }
-        lend_slots(graph);
+        review_if(waits_on, graph);
     }
 
     pub(super) fn review(&self) {
@@ -156,6 +156,13 @@ impl Waits {
             .filter(|(target, _)| Arc::ptr_eq(&target.pool, pool))
             .map(|(target, _)| Arc::clone(&target.work))
             .collect()
+    }
+}
+
+/// The end of a wait can leave a body stuck only if that body waits for something else too.
+fn review_if(waits_on: Option<bool>, graph: MutexGuard<'_, Graph>) {
+    if waits_on == Some(true) {
+        lend_slots(graph);
     }
 }
 
@@ -206,18 +213,20 @@ impl Graph {
         waiter.awaited.insert(self.serial, (target, Some(rest)));
     }
 
-    fn remove(&mut self, target: usize) -> Option<()> {
+    /// Ends the wait for `target`, if there is one, and tells whether its waiter has others.
+    fn remove(&mut self, target: usize) -> Option<bool> {
         let (id, key) = self.waiter_of.remove(&target)?;
         let waiter = self.waiters.get_mut(&id)?;
         let (target, _) = waiter.awaited.remove(&key)?;
         waiter.lent.take_if(|lent| *lent == key);
-        if waiter.awaited.is_empty() {
+        let waits_on = !waiter.awaited.is_empty();
+        if !waits_on {
             let place = self.waiters.remove(&id)?.place;
             self.load(&place).waiters -= 1;
         }
         self.load(&target).awaited -= 1;
         self.loads.retain(|_, load| load.waiters + load.awaited > 0);
-        Some(())
+        Some(waits_on)
     }
 
     /// Starts from "all are stuck", and strikes out those that can go on.

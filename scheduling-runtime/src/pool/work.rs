@@ -86,12 +86,14 @@ pub(crate) mod flag {
     pub(crate) const GUEST: u16 = 1 << 4;
     /// Its caller is blocked until the pool has room for it.
     pub(crate) const HOLDS_CALLER: u16 = 1 << 5;
+    /// Its handle is gone, and nobody takes its result.
+    pub(crate) const UNWANTED: u16 = 1 << 6;
     /// Its attempt has a timeout.
-    pub(crate) const TIMED: u16 = 1 << 6;
+    pub(crate) const TIMED: u16 = 1 << 7;
     /// It seems to hang, so the virtual clock goes on to its timeout.
-    pub(crate) const HUNG: u16 = 1 << 7;
-    pub(crate) const CANCELLED: u16 = 1 << 8;
-    pub(crate) const SHUT_DOWN: u16 = 1 << 9;
+    pub(crate) const HUNG: u16 = 1 << 8;
+    pub(crate) const CANCELLED: u16 = 1 << 9;
+    pub(crate) const SHUT_DOWN: u16 = 1 << 10;
 }
 
 pub(crate) struct Head {
@@ -150,6 +152,7 @@ impl Head {
         self.flags.load(SeqCst) & flags != 0
     }
 
+    #[inline]
     pub(crate) fn set(&self, flag: u16) {
         self.flags.fetch_or(flag, SeqCst);
     }
@@ -161,6 +164,16 @@ impl Head {
     #[inline]
     pub(super) fn seat(&self) -> usize {
         self.seat.load(Relaxed) as usize
+    }
+
+    /// Says that nobody takes its result. True if whoever delivers one is sure to see that, since
+    /// its end and an interruption both change the phase first.
+    #[inline]
+    pub(crate) fn let_go(&self) -> bool {
+        self.set(flag::UNWANTED);
+        matches!(self.phase(), phase::QUEUED | phase::RUNNING)
+            && !self.has(flag::CANCELLED | flag::SHUT_DOWN)
+            && self.timed_out.load(SeqCst) == 0
     }
 
     /// Why it must stop for good, if it must.

@@ -176,8 +176,9 @@ impl<'a> Worker<'a> {
     /// Gives `work` a turn, and finds the next. `None` ends the thread.
     #[inline]
     fn turn(&mut self, work: WorkRef) -> Option<WorkRef> {
-        let (seat, blocks) = (work.head().seat(), work.head().has(flag::BLOCKS));
-        current::begin_turn(work.head(), self.pool);
+        let head = work.head();
+        let (seat, blocks) = (head.seat(), head.has(flag::BLOCKS));
+        current::begin_turn(head, self.pool);
         let turn: Turn = work.turn(self.pool);
         current::end_turn();
         let mut state = self.pool.lock();
@@ -199,6 +200,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Hands back what has ended, and stands by if other threads get on as well without this one.
+    #[inline(never)]
     fn end_round(&mut self, mut state: Guard<'a>) -> Option<WorkRef> {
         self.pool.inbox.0.hand_back(&mut self.spent);
         // Started work that keeps yielding must not hide the inbox from view.
@@ -217,7 +219,7 @@ impl<'a> Worker<'a> {
         self.find(state, Some(since).filter(|_| others_get_on))
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&self, mut state: Guard<'a>) -> Result<WorkRef, Guard<'a>> {
         let Some(work) = state.slots.take() else {
             return Err(state);

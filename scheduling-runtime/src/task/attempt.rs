@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use tracing::Span;
+use tracing::span::EnteredSpan;
 
 use crate::clock::{Alarm, Urgency};
 use crate::error::{BoxError, TaskError};
@@ -22,7 +23,8 @@ use crate::sync::atomic::Ordering::SeqCst;
 /// What only some bodies have. The others don't pay for it.
 pub(crate) struct Extras {
     span: Span,
-    decorations: Vec<Decoration>,
+    /// If a decorator panicked, the body must not run: it would be in the wrong context.
+    decorations: Result<Vec<Decoration>, TaskError>,
     attempts: Attempts,
     /// The number of the latest attempt, from 1.
     number: u32,
@@ -36,29 +38,16 @@ pub(crate) struct Extras {
 pub(crate) type MaybeExtras = Option<Box<Extras>>;
 
 impl Extras {
-    /// Captures the decorators' context on this thread.
-    ///
-    /// # Errors
-    ///
-    /// If a decorator panics: the body must not run in the wrong context.
+    /// `None` if the body needs none.
     #[inline]
-    pub(crate) fn capture(
-        pool: &Pool,
-        span: Span,
-        attempts: &Attempts,
-    ) -> Result<MaybeExtras, TaskError> {
-        let is_plain = attempts.timeout.is_none() && attempts.retries == 0;
-        if is_plain && span.is_none() && !pool.group.hooks.decorates {
-            return Ok(None);
-        }
-        Self::capture_in_full(pool, span, *attempts).map(Some)
+    pub(crate) fn capture(pool: &Pool, span: Span, attempts: &Attempts) -> MaybeExtras {
+        let is_plain = attempts.timeout.is_none() && attempts.retries == 0 && span.is_none();
+        (!is_plain || pool.group.hooks.decorates)
+            .then(|| Self::capture_in_full(pool, span, *attempts))
     }
 
-    pub(super) fn capture_in_full(
-        pool: &Pool,
-        span: Span,
-        attempts: Attempts,
-    ) -> Result<Box<Self>, TaskError> {
+    /// Captures the decorators' context on this thread.
+    pub(super) fn capture_in_full(pool: &Pool, span: Span, attempts: Attempts) -> Box<Self> {
         let hooks = &pool.group.hooks;
         let capture = || {
             hooks
@@ -69,11 +58,11 @@ impl Extras {
                 .collect()
         };
         let decorations = if hooks.decorates {
-            guard(capture)?
+            guard(capture)
         } else {
-            Vec::new()
+            Ok(Vec::new())
         };
-        Ok(Box::new(Self {
+        Box::new(Self {
             span,
             decorations,
             attempts,
@@ -81,19 +70,29 @@ impl Extras {
             in_attempt: false,
             alarm: None,
             again: None,
-        }))
+        })
     }
 
     pub(super) fn number(&self) -> u32 {
         self.number
     }
 
-    pub(super) fn span(&self) -> &Span {
-        &self.span
+    /// Lets the timeout and the arguments go, before the result is known. Gives the span, entered for
+    /// the report, and the number of attempts.
+    pub(super) fn close(mut self: Box<Self>) -> (Option<EnteredSpan>, u32) {
+        let closed = (
+            Some(std::mem::replace(&mut self.span, Span::none()).entered()),
+            self.number,
+        );
+        shielded(|| drop(self));
+        closed
     }
 
     pub(super) fn may_retry(&self, head: &Head) -> bool {
-        self.number <= self.attempts.retries && self.number < u32::MAX && head.stopped().is_none()
+        self.number <= self.attempts.retries
+            && self.number < u32::MAX
+            && self.decorations.is_ok()
+            && head.stopped().is_none()
     }
 
     pub(super) fn begin(&mut self, pool: &Arc<Pool>, work: &dyn Fn() -> WorkRef) {
@@ -165,28 +164,31 @@ fn time_out(pool: &Arc<Pool>, work: &WorkRef, attempt: u32, is_last: bool) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn guard<T>(body: impl FnOnce() -> T) -> Result<T, TaskError> {
-    catch_unwind(AssertUnwindSafe(body)).map_err(|panic| {
-        let message = panic_message(&*panic);
-        shielded(|| drop(panic));
-        TaskError::Panicked(message)
-    })
+    catch_unwind(AssertUnwindSafe(body)).map_err(panicked)
+}
+
+#[cold]
+fn panicked(panic: Box<dyn Any + Send>) -> TaskError {
+    let message = panic_message(&*panic);
+    shielded(|| drop(panic));
+    TaskError::Panicked(message)
 }
 
 /// Calls `poll` once, unless the attempt is over. An error ends the attempt.
-#[inline]
+#[inline(always)]
 pub(super) fn run_turn(
     head: &Head,
     extras: &mut MaybeExtras,
-    poll: &mut dyn FnMut(),
+    mut poll: impl FnMut(),
 ) -> Result<(), TaskError> {
     if let Some(error) = head.stopped() {
         return Err(error);
     }
     match extras {
         None => guard(poll),
-        Some(extras) => run_turn_in_full(head, extras, poll),
+        Some(extras) => run_turn_in_full(head, extras, &mut poll),
     }
 }
 
@@ -195,12 +197,13 @@ fn run_turn_in_full(head: &Head, extras: &Extras, poll: &mut dyn FnMut()) -> Res
     if has_timed_out() && !head.has(flag::BLOCKS) {
         return Err(TaskError::TimedOut);
     }
+    let decorations = extras.decorations.as_ref().map_err(TaskError::clone)?;
     let mut outcome = None;
     let mut poll_once = || _ = outcome.get_or_insert_with(|| guard(&mut *poll));
     let decorated = guard(|| {
         extras
             .span
-            .in_scope(|| decorate(&extras.decorations, &mut poll_once))
+            .in_scope(|| decorate(decorations, &mut poll_once))
     });
     match (outcome, decorated) {
         (None, Err(panic)) => Err(panic),

@@ -26,7 +26,7 @@ pub fn call_fn<V: Verdict<T>, T: Send + 'static>(
     // With one type for all bodies, a debug build compiles the task's code once per output type.
     #[cfg(debug_assertions)]
     let body: Box<dyn FnOnce() -> T + Send> = Box::new(body);
-    call::<V, _>(site, route::find(site), true, Blocking::new(body))
+    submit::<V, _>(site, prepare(site), true, Some(Blocking::new(body)))
 }
 
 /// Submits an `async fn` body.
@@ -38,7 +38,7 @@ pub fn call_future<V: Verdict<T>, T: Send + 'static>(
 ) -> TaskHandle<T> {
     #[cfg(debug_assertions)]
     let body: std::pin::Pin<Box<dyn Future<Output = T> + Send>> = Box::pin(body);
-    call::<V, _>(site, route::find(site), false, body)
+    submit::<V, _>(site, prepare(site), false, Some(body))
 }
 
 /// Submits a `fn` body that may be tried again.
@@ -63,10 +63,11 @@ pub fn call_future_again<
     call_again::<V, _>(site, false, Box::new(move || body.clone()()))
 }
 
+/// Submits a body to a given pool.
 #[inline]
-pub(crate) fn call<V, F>(
+pub(crate) fn call_on<V, F>(
     site: &'static TaskSite,
-    route: Result<Route, TaskError>,
+    pool: &Arc<Pool>,
     blocks: bool,
     body: F,
 ) -> TaskHandle<F::Output>
@@ -74,18 +75,8 @@ where
     F: Future<Output: Send> + Send + 'static,
     V: Verdict<F::Output>,
 {
-    match route {
-        Ok(Route { pool, attempts }) => {
-            // A body that can't be made anew has one attempt.
-            let attempts = attempts.map_or(Attempts::ONE, |attempts| Attempts {
-                retries: 0,
-                ..*attempts
-            });
-            let extras = Extras::capture(&pool, span(site, &pool), &attempts);
-            submit::<V, F>(site, pool, blocks, Some(body), extras)
-        }
-        Err(error) => TaskHandle::refused(site.name, error),
-    }
+    let extras = Extras::capture(pool, span(site, pool), &Attempts::ONE);
+    submit::<V, F>(site, (Some(Arc::clone(pool)), extras), blocks, Some(body))
 }
 
 fn call_again<V, F>(site: &'static TaskSite, blocks: bool, again: Again<F>) -> TaskHandle<F::Output>
@@ -93,38 +84,59 @@ where
     F: Future<Output: Send> + Send + 'static,
     V: Verdict<F::Output>,
 {
-    match route::find(site) {
-        Ok(Route { pool, attempts }) => {
-            let attempts = attempts.map_or(Attempts::ONE, |attempts| *attempts);
-            let extras =
-                Extras::capture_in_full(&pool, span(site, &pool), attempts).map(|mut extras| {
-                    extras.again = Some(Box::new(again));
-                    Some(extras)
-                });
-            submit::<V, F>(site, pool, blocks, None, extras)
+    let prepared = route::find(site).map_or((None, None), |Route { pool, attempts }| {
+        let attempts = attempts.map_or(Attempts::ONE, |attempts| *attempts);
+        let mut extras = Extras::capture_in_full(&pool, span(site, &pool), attempts);
+        extras.again = Some(Box::new(again));
+        (Some(pool), Some(extras))
+    });
+    submit::<V, F>(site, prepared, blocks, None)
+}
+
+/// The task's pool, if a runtime takes it, and its extras. The pair fits in registers.
+type Prepared = (Option<Arc<Pool>>, MaybeExtras);
+
+#[inline]
+fn prepare(site: &TaskSite) -> Prepared {
+    match route::find_plain(site) {
+        Some(pool) if LevelFilter::current() == LevelFilter::OFF && !pool.group.hooks.decorates => {
+            (Some(pool), None)
         }
-        Err(error) => TaskHandle::refused(site.name, error),
+        _ => prepare_in_full(site),
     }
 }
 
-#[inline]
+fn prepare_in_full(site: &TaskSite) -> Prepared {
+    route::find(site).map_or((None, None), |Route { pool, attempts }| {
+        // A body that can't be made anew has one attempt.
+        let attempts = attempts.map_or(Attempts::ONE, |attempts| Attempts {
+            retries: 0,
+            ..*attempts
+        });
+        let extras = Extras::capture(&pool, span(site, &pool), &attempts);
+        (Some(pool), extras)
+    })
+}
+
+#[inline(always)]
 fn submit<V, F>(
     site: &'static TaskSite,
-    pool: Arc<Pool>,
+    (pool, extras): Prepared,
     blocks: bool,
     body: Option<F>,
-    extras: Result<MaybeExtras, TaskError>,
 ) -> TaskHandle<F::Output>
 where
     F: Future<Output: Send> + Send + 'static,
     V: Verdict<F::Output>,
 {
-    let (extras, error) = extras.map_or_else(|error| (None, Some(error)), |extras| (extras, None));
+    let Some(pool) = pool else {
+        return TaskHandle::refused(
+            site.name,
+            route::find(site).err().unwrap_or(TaskError::NotStarted),
+        );
+    };
     let task = Task::new(blocks, Delivery::<F::Output, V>::new(site), body, extras);
-    match error {
-        None => TaskHandle::submit(task, pool),
-        Some(error) => TaskHandle::failed(task, pool, error),
-    }
+    TaskHandle::submit(task.clone(), task, pool)
 }
 
 #[inline]

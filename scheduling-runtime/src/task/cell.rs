@@ -1,6 +1,6 @@
 //! A body, its pool's bookkeeping and its owner's, in one allocation.
 //!
-//! That takes the one `unsafe` step here, pinning the body in place. It is sound because:
+//! That takes an `unsafe` step, pinning the body in place. It is sound because:
 //!
 //! 1. A `Task` is made only by [`Task::new`], inside an `Arc`, and nothing takes it out of there.
 //! 2. `Stage::body` is private to this file, and is reached only through [`Stage::project`].
@@ -23,8 +23,8 @@ pub(crate) trait Owner<F: Future>: Send + Sync + Sized + 'static {
     fn name(&self) -> Arc<str>;
 
     /// Called on the pool, before the first attempt of a task that was made with nothing.
-    fn prepare(&self, _pool: &Arc<Pool>) -> Result<MaybeExtras, TaskError> {
-        Ok(None)
+    fn prepare(&self, _pool: &Arc<Pool>) -> MaybeExtras {
+        None
     }
 
     /// The body for the attempt of this number. `again` is what the extras were given for that.
@@ -39,7 +39,7 @@ pub(crate) trait Owner<F: Future>: Send + Sync + Sized + 'static {
     fn into_error(output: F::Output) -> Option<BoxError>;
 
     /// See [`Work::interrupt`].
-    fn interrupt(&self, pool: &Arc<Pool>, verdict: Option<TaskError>);
+    fn interrupt(&self, head: &Head, pool: &Arc<Pool>, verdict: Option<TaskError>);
 
     /// Called once, after the body is dropped.
     fn end(
@@ -77,33 +77,34 @@ where
     F: Future + Send + 'static,
     O: Owner<F>,
 {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(blocks: bool, owner: O, body: Option<F>, extras: MaybeExtras) -> Arc<Self> {
         let head = Head::new(blocks, current::lineage());
-        Arc::new(Self {
+        // `Arc::new` would build it on the stack and copy it, which is a tenth of a task's cost.
+        let place = Arc::<Self>::new_uninit();
+        let task = Self {
             head,
             owner,
             stage: Mutex::new(Stage { body, extras }),
-        })
+        };
+        // SAFETY: this is the only reference to a fresh allocation of the right type, and it is
+        // written in full before it is taken as initialised.
+        unsafe {
+            Arc::as_ptr(&place).cast::<Self>().cast_mut().write(task);
+            place.assume_init()
+        }
     }
 
     /// Gives the body one turn. `None` if it is pending.
-    #[inline]
+    #[inline(always)]
     fn poll(
         self: &Arc<Self>,
         pool: &Arc<Pool>,
         stage: &mut Stage<F>,
     ) -> Option<Result<F::Output, TaskError>> {
         let (mut body, extras) = stage.project();
-        if body.is_none() && extras.is_none() {
-            match self
-                .head
-                .stopped()
-                .map_or_else(|| self.owner.prepare(pool), Err)
-            {
-                Ok(prepared) => *extras = prepared,
-                Err(error) => return Some(Err(error)),
-            }
+        if body.is_none() && extras.is_none() && self.head.stopped().is_none() {
+            *extras = self.owner.prepare(pool);
         }
         let mut again = None;
         let mut number = 1;
@@ -114,7 +115,7 @@ where
         let own_waker = (!self.head.has(flag::BLOCKS)).then(|| Waker::from(Arc::clone(self)));
         let mut context = Context::from_waker(own_waker.as_ref().unwrap_or(Waker::noop()));
         let mut output = None;
-        let turn = attempt::run_turn(&self.head, extras, &mut || {
+        let turn = attempt::run_turn(&self.head, extras, || {
             if body.is_none() {
                 body.set(O::make_body(
                     self,
@@ -146,7 +147,7 @@ where
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(
         self: &Arc<Self>,
         pool: &Arc<Pool>,
@@ -154,12 +155,7 @@ where
         extras: MaybeExtras,
     ) {
         shielded(|| {
-            // The timeout and the arguments go before the result is known; the span stays for the report.
-            let (span, attempts) = extras.as_deref().map_or((None, 1), |extras| {
-                (Some(extras.span().clone()), extras.number())
-            });
-            shielded(|| drop(extras));
-            let _in_span = span.map(tracing::Span::entered);
+            let (_in_span, attempts) = extras.map_or((None, 1), Extras::close);
             O::end(self, pool, result, attempts);
         });
     }
@@ -217,7 +213,7 @@ where
     }
 
     fn interrupt(&self, pool: &Arc<Pool>, verdict: Option<TaskError>) {
-        self.owner.interrupt(pool, verdict);
+        self.owner.interrupt(&self.head, pool, verdict);
     }
 }
 

@@ -9,7 +9,7 @@ use super::cell::{Owner, Task};
 use super::verdict::Verdict;
 use crate::error::{BoxError, TaskError};
 use crate::pool::Pool;
-use crate::pool::work::Work;
+use crate::pool::work::{Head, Work, flag};
 use crate::registry::TaskSite;
 use crate::report::event::{Failure, Origin};
 use crate::status::Outcome;
@@ -23,7 +23,6 @@ pub(super) type Again<F> = Box<dyn FnMut() -> F + Send>;
 enum Slot<T> {
     Awaited(Option<Waker>),
     CalledBack(Callback<T>),
-    Unwanted,
     Value(T),
     Error(Box<TaskError>),
     Delivered,
@@ -73,16 +72,16 @@ impl<T: Send + 'static, V: Verdict<T>> Delivery<T, V> {
 
     /// The first result counts. A later one is from a `fn` that outlived its timeout or `cancel`.
     #[inline]
-    fn deliver(&self, pool: &Arc<Pool>, result: Result<T, TaskError>) {
+    fn deliver(&self, head: &Head, pool: &Arc<Pool>, result: Result<T, TaskError>) {
         let mut slot = self.slot.lock();
         match &mut *slot {
-            Slot::Awaited(waker) => {
+            Slot::Awaited(waker) if !head.has(flag::UNWANTED) => {
                 let waker = waker.take();
                 *slot = result.map_or_else(|error| Slot::Error(Box::new(error)), Slot::Value);
                 drop(slot);
                 waker.into_iter().for_each(Waker::wake);
             }
-            Slot::CalledBack(_) | Slot::Unwanted => {
+            Slot::Awaited(_) | Slot::CalledBack(_) => {
                 let callback = match std::mem::replace(&mut *slot, Slot::Delivered) {
                     Slot::CalledBack(callback) => Some(callback),
                     _ => None,
@@ -99,7 +98,7 @@ impl<T: Send + 'static, V: Verdict<T>> Delivery<T, V> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn hand_on(
         &self,
         pool: &Arc<Pool>,
@@ -165,9 +164,9 @@ where
         V::into_error(output)
     }
 
-    fn interrupt(&self, pool: &Arc<Pool>, verdict: Option<TaskError>) {
+    fn interrupt(&self, head: &Head, pool: &Arc<Pool>, verdict: Option<TaskError>) {
         if let Some(error) = verdict {
-            self.deliver(pool, Err(error));
+            self.deliver(head, pool, Err(error));
         }
     }
 
@@ -178,7 +177,11 @@ where
         result: Result<F::Output, TaskError>,
         _: u32,
     ) {
-        task.owner.deliver(pool, result);
+        match result {
+            // A value that nobody takes goes the same way whatever the slot holds.
+            Ok(value) if task.head.has(flag::UNWANTED) => task.owner.hand_on(pool, Ok(value), None),
+            result => task.owner.deliver(&task.head, pool, result),
+        }
     }
 }
 
@@ -205,9 +208,12 @@ where
             drop(slot);
             self.owner.hand_on(pool, result, callback);
         } else if matches!(*slot, Slot::Awaited(_)) {
+            if callback.is_none() {
+                self.head.set(flag::UNWANTED);
+            }
             let _waker = std::mem::replace(
                 &mut *slot,
-                callback.map_or(Slot::Unwanted, Slot::CalledBack),
+                callback.map_or(Slot::Awaited(None), Slot::CalledBack),
             );
             drop(slot);
         }

@@ -1,18 +1,29 @@
 //! The handle that a task call returns.
 
+use std::cell::Cell;
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker, ready};
+use std::time::{Duration, Instant};
 
 use super::delivery::{Callback, Collect, failure};
 use crate::error::TaskError;
 use crate::pending::block_on;
 use crate::pool::hooks::shielded;
-use crate::pool::work::{WorkRef, flag};
+use crate::pool::work::{WorkRef, flag, phase};
 use crate::pool::{Admission, Pool, current};
 use crate::report::log;
+
+/// A caller who collects a batch catches up with the pool again and again. Waking it each time
+/// would cost the pool's thread more than this wait, in which that thread gets well ahead.
+const LET_THE_POOL_GAIN: Duration = Duration::from_micros(5);
+
+thread_local! {
+    /// Whether the last result that this thread collected was there without a wait.
+    static IN_A_BATCH: Cell<bool> = const { Cell::new(false) };
+}
 
 /// A task that was submitted. `.await` it or [`wait`](TaskHandle::wait) for it, to get its value.
 ///
@@ -30,97 +41,103 @@ use crate::report::log;
 /// assert_eq!(add(2, 3).wait()?, 5);
 /// # Ok::<(), scheduling::BoxError>(())
 /// ```
-pub struct TaskHandle<T>(Inner<T>);
-
-enum Inner<T> {
-    Live(Live<T>),
-    /// No runtime took the call.
-    Refused(Box<(&'static str, TaskError)>),
-    Collected,
+pub struct TaskHandle<T> {
+    /// `None` if no runtime took the call, and once the result is collected.
+    live: Option<Live<T>>,
+    rare: Option<Box<Rare>>,
+    has_waited: bool,
 }
 
 struct Live<T> {
     task: Arc<dyn Collect<T>>,
     pool: Arc<Pool>,
+}
+
+/// What most handles do without.
+#[derive(Default)]
+struct Rare {
+    /// The task's name, and why no runtime took it.
+    refusal: Option<(&'static str, TaskError)>,
     /// See [`Admission::IfAwaited`].
     is_unadmitted: bool,
     /// The id of the work that is known to wait for it.
-    watched_by: usize,
+    watched_by: Option<usize>,
 }
 
 impl<T> Live<T> {
     fn work(&self) -> WorkRef {
         self.task.clone()
     }
+}
+
+impl<T> TaskHandle<T> {
+    #[inline(always)]
+    pub(super) fn submit(task: Arc<dyn Collect<T>>, work: WorkRef, pool: Arc<Pool>) -> Self {
+        let admission = pool.submit(work);
+        let handle = Self {
+            live: Some(Live { task, pool }),
+            rare: None,
+            has_waited: false,
+        };
+        if admission == Admission::Decided {
+            handle
+        } else {
+            handle.follow_up(admission)
+        }
+    }
+
+    #[cold]
+    fn follow_up(mut self, admission: Admission) -> Self {
+        if admission == Admission::IfAwaited {
+            self.rare.get_or_insert_default().is_unadmitted = true;
+        } else if !self.is_finished() {
+            self.note_wait();
+            block_on(poll_fn(|context| match &self.live {
+                Some(live) if !live.task.has_result(Some(context.waker())) => Poll::Pending,
+                _ => Poll::Ready(()),
+            }));
+            self.end_wait();
+        }
+        self
+    }
+
+    #[cold]
+    pub(super) fn refused(name: &'static str, error: TaskError) -> Self {
+        Self {
+            live: None,
+            rare: Some(Box::new(Rare {
+                refusal: Some((name, error)),
+                ..Rare::default()
+            })),
+            has_waited: false,
+        }
+    }
 
     fn note_wait(&mut self) {
-        if std::mem::take(&mut self.is_unadmitted) {
-            self.pool.admit(&self.work());
+        self.has_waited = true;
+        let waiter = Some(current::work_id()).filter(|id| *id != 0);
+        if self.rare.as_ref().map_or(waiter.is_none(), |rare| {
+            rare.watched_by == waiter && !rare.is_unadmitted
+        }) {
+            return;
         }
-        let waiter = current::work_id();
-        if waiter != self.watched_by {
-            self.end_wait();
-            self.watched_by = if self.pool.watch(&self.work()) {
-                waiter
-            } else {
-                0
-            };
+        self.end_wait();
+        let (Some(live), rare) = (&self.live, self.rare.get_or_insert_default()) else {
+            return;
+        };
+        if std::mem::take(&mut rare.is_unadmitted) {
+            live.pool.admit(&live.work());
         }
+        rare.watched_by = waiter.filter(|_| live.pool.watch(&live.work()));
     }
 
     #[inline]
     fn end_wait(&mut self) {
-        if std::mem::take(&mut self.watched_by) != 0 {
-            self.pool.unwatch(self.task.head());
+        if let (Some(live), Some(rare)) = (&self.live, &mut self.rare)
+            && rare.watched_by.take().is_some()
+        {
+            live.pool.unwatch(live.task.head());
         }
-    }
-
-    #[inline]
-    fn reject_if_unadmitted(&self) {
-        if self.is_unadmitted {
-            self.pool.reject(&self.work());
-        }
-    }
-}
-
-impl<T> TaskHandle<T> {
-    #[inline]
-    pub(super) fn submit(task: Arc<dyn Collect<T>>, pool: Arc<Pool>) -> Self {
-        let admission = pool.submit(task.clone());
-        let mut live = Live {
-            task,
-            pool,
-            is_unadmitted: admission == Admission::IfAwaited,
-            watched_by: 0,
-        };
-        if admission == Admission::RanHere && !live.task.has_result(None) {
-            live.note_wait();
-            block_on(poll_fn(|context| {
-                if live.task.has_result(Some(context.waker())) {
-                    Poll::Ready(())
-                } else {
-                    Poll::Pending
-                }
-            }));
-            live.end_wait();
-        }
-        Self(Inner::Live(live))
-    }
-
-    /// For a task that fails before it is submitted.
-    pub(super) fn failed(task: Arc<dyn Collect<T>>, pool: Arc<Pool>, error: TaskError) -> Self {
-        let live = Live {
-            task,
-            pool,
-            is_unadmitted: false,
-            watched_by: 0,
-        };
-        live.pool.withdraw(&live.work(), error);
-        Self(Inner::Live(live))
-    }
-
-    pub(super) fn refused(name: &'static str, error: TaskError) -> Self {
-        Self(Inner::Refused(Box::new((name, error))))
     }
 
     /// Blocks this thread until the task has ended.
@@ -128,15 +145,11 @@ impl<T> TaskHandle<T> {
     /// # Errors
     ///
     /// If the task gave no value. A body's own `Err` is a value.
-    pub fn wait(self) -> Result<T, TaskError> {
-        let mut handle = self;
-        if let Inner::Live(live) = &handle.0
-            && let Poll::Ready(result) = live.task.poll_result(None)
-        {
-            handle.collected();
-            return result;
+    pub fn wait(mut self) -> Result<T, TaskError> {
+        match self.collect(None) {
+            Poll::Ready(result) => result,
+            Poll::Pending => block_on(self),
         }
-        block_on(handle)
     }
 
     /// Stops the task, unless it has ended. The handle then yields [`TaskError::Cancelled`].
@@ -144,18 +157,17 @@ impl<T> TaskHandle<T> {
     /// A queued task never starts, and an async body is dropped at its next await. A `fn` body that
     /// has started can't be stopped: it keeps its place in the pool until it returns.
     pub fn cancel(&self) {
-        if let Inner::Live(live) = &self.0 {
+        if let Some(live) = &self.live {
             live.pool.stop(&live.work(), flag::CANCELLED);
         }
     }
 
     /// Whether the result is ready.
     pub fn is_finished(&self) -> bool {
-        let Inner::Live(live) = &self.0 else {
-            return true;
-        };
-        live.reject_if_unadmitted();
-        live.task.has_result(None)
+        self.reject_if_unadmitted();
+        self.live
+            .as_ref()
+            .is_none_or(|live| live.task.has_result(None))
     }
 
     /// Calls `callback` with the result, on a thread that no pool needs.
@@ -163,26 +175,47 @@ impl<T> TaskHandle<T> {
         self.detach(Some(Box::new(callback)));
     }
 
-    #[inline]
-    fn collected(&mut self) {
-        if let Inner::Live(mut live) = std::mem::replace(&mut self.0, Inner::Collected) {
-            live.end_wait();
+    fn reject_if_unadmitted(&self) {
+        if let (Some(live), Some(rare)) = (&self.live, &self.rare)
+            && rare.is_unadmitted
+        {
+            live.pool.reject(&live.work());
         }
     }
 
     #[inline]
-    fn detach(&mut self, callback: Option<Callback<T>>) {
-        match std::mem::replace(&mut self.0, Inner::Collected) {
-            Inner::Live(mut live) => {
-                live.end_wait();
-                live.reject_if_unadmitted();
-                live.task.detach(&live.pool, callback);
+    fn collect(&mut self, waker: Option<&Waker>) -> Poll<Result<T, TaskError>> {
+        let Some(live) = &self.live else {
+            let refusal = self.rare.take().and_then(|rare| rare.refusal);
+            return Poll::Ready(Err(refusal
+                .expect("a `TaskHandle` was polled after it gave its result")
+                .1));
+        };
+        if live.task.head().phase() != phase::DONE && IN_A_BATCH.replace(false) {
+            let start = Instant::now();
+            while start.elapsed() < LET_THE_POOL_GAIN {
+                std::hint::spin_loop();
             }
-            Inner::Refused(refusal) => match (callback, *refusal) {
-                (Some(callback), (_, error)) => callback(Err(error)),
-                (None, (name, error)) => log_refusal(name, error),
-            },
-            Inner::Collected => {}
+        }
+        let result = ready!(live.task.poll_result(waker));
+        IN_A_BATCH.set(!self.has_waited);
+        self.end_wait();
+        (self.live, self.rare) = (None, None);
+        Poll::Ready(result)
+    }
+
+    fn detach(&mut self, callback: Option<Callback<T>>) {
+        self.end_wait();
+        self.reject_if_unadmitted();
+        match (
+            self.live.take(),
+            self.rare.take().and_then(|rare| rare.refusal),
+            callback,
+        ) {
+            (Some(live), _, callback) => live.task.detach(&live.pool, callback),
+            (None, Some((_, error)), Some(callback)) => callback(Err(error)),
+            (None, Some((name, error)), None) => log_refusal(name, error),
+            (None, None, _) => {}
         }
     }
 }
@@ -200,19 +233,9 @@ impl<T> Future for TaskHandle<T> {
     ///
     /// If it is polled again after it gave its result.
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let polled = match &mut self.0 {
-            Inner::Live(live) => {
-                let polled = live.task.poll_result(Some(context.waker()));
-                if polled.is_pending() {
-                    live.note_wait();
-                }
-                polled
-            }
-            Inner::Refused(refusal) => Poll::Ready(Err(refusal.1.clone())),
-            Inner::Collected => panic!("a `TaskHandle` was polled after it gave its result"),
-        };
-        if polled.is_ready() {
-            self.collected();
+        let polled = self.collect(Some(context.waker()));
+        if polled.is_pending() {
+            self.note_wait();
         }
         polled
     }
@@ -221,7 +244,14 @@ impl<T> Future for TaskHandle<T> {
 impl<T> Drop for TaskHandle<T> {
     #[inline]
     fn drop(&mut self) {
-        self.detach(None);
+        if self.rare.is_some()
+            || self
+                .live
+                .as_ref()
+                .is_some_and(|live| !live.task.head().let_go())
+        {
+            self.detach(None);
+        }
     }
 }
 
