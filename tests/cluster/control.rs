@@ -25,6 +25,17 @@ fn a_pause_holds_everywhere_and_its_end_catches_nothing_up() {
 }
 
 #[test]
+fn a_fixed_delay_counts_from_the_end_of_a_pause() {
+    let rig = Rig::default();
+    let ([app], [job]) = rig.replicas(|| rig.job(Trigger::fixed_delay(secs(60)), 0));
+    job.pause().wait().unwrap();
+    pass(&app, 200);
+    job.resume().wait().unwrap();
+    pass(&app, 100);
+    assert_eq!(rig.dues(), [0, 260]);
+}
+
+#[test]
 fn a_pause_outlives_every_replica() {
     let rig = Rig::default();
     let (apps, [job]) = rig.replicas(|| rig.job(minutely(), 0));

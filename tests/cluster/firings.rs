@@ -190,7 +190,7 @@ fn shared() {}
 #[scheduled(fixed_rate = "1m", scope = "node")]
 fn everywhere() {}
 
-#[scheduled(name = "migrate", initial_delay = "10s")]
+#[scheduled(name = "migrate", initial_delay = "10s", scope = "cluster")]
 fn migrate() {}
 
 #[test]

@@ -29,6 +29,24 @@ fn ten_thousand_jobs_due_at_once_run_once_each() {
 }
 
 #[test]
+fn a_resume_by_a_replica_that_then_dies_delays_no_firing() {
+    let rig = Rig::default();
+    let (a, jobs) = (rig.start(0), 1000);
+    let b = rig.beside(&a);
+    add_many(&rig, &a, jobs);
+    add_many(&rig, &b, jobs);
+    let handles: Vec<_> = (0..jobs)
+        .map(|number| a.job(&format!("job {number}")).unwrap())
+        .collect();
+    handles.iter().for_each(|job| job.pause().wait().unwrap());
+    (0..59).for_each(|_| pass(&b, 1));
+    handles.iter().for_each(|job| job.resume().wait().unwrap());
+    a.crash();
+    pass(&b, 1);
+    assert_eq!(rig.log().starts, vec![(60, 60); jobs]);
+}
+
+#[test]
 fn the_idle_load_does_not_grow_with_the_jobs() {
     let loads = [100, 2000].map(|jobs| {
         let rig = Rig::default();

@@ -1,5 +1,6 @@
 //! Several replicas on one store, in virtual time.
 
+mod clock_steps;
 mod control;
 mod crashes;
 mod downtime;
@@ -9,3 +10,4 @@ mod outages;
 mod records;
 mod rig;
 mod schedule_changes;
+mod switching_off;

@@ -1,6 +1,6 @@
 //! What is in the store: names, and records that can't be used.
 
-use scheduling::store::{MemoryStore, Record, Store, Swap};
+use scheduling::store::{Answer, MemoryStore, Record, Store, StoreFuture, Swap};
 use scheduling::{ErrorKind, Origin, Scope};
 
 use crate::rig::*;
@@ -127,4 +127,32 @@ fn a_record_from_the_future_is_reported_and_repeats_no_firing() {
     pass(&corrected, 240);
     assert_eq!(rig.dues(), [60, 120, 180, 240]);
     assert!(matches!(&rig.log().failures[..], [(_, _, report)] if report.contains("not reached")));
+}
+
+/// Gives this record for every key, and takes every swap.
+struct LastVersion(Record);
+
+impl Store for LastVersion {
+    fn read<'a>(&'a self, _: &'a str, keys: &'a [String]) -> StoreFuture<'a, Vec<Option<Record>>> {
+        let items = vec![Some(self.0.clone()); keys.len()];
+        Box::pin(async { Ok(Answer { now: at(60), items }) })
+    }
+
+    fn swap<'a>(&'a self, _: &'a str, swaps: &'a [Swap]) -> StoreFuture<'a, Vec<bool>> {
+        let items = vec![true; swaps.len()];
+        Box::pin(async { Ok(Answer { now: at(60), items }) })
+    }
+}
+
+#[test]
+fn the_highest_version_does_not_end_the_protocol() {
+    let rig = Rig::default();
+    drop(rig.replicas::<1>(|| rig.job(minutely(), 0)));
+    let record = Record {
+        version: u64::MAX,
+        ..stored(&rig)
+    };
+    let app = rig.builder(LastVersion(record)).start_test(at(60)).unwrap();
+    add(&app, rig.job(minutely(), 0));
+    assert_eq!((rig.dues(), rig.failures()), (vec![60], vec![]));
 }

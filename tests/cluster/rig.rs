@@ -171,6 +171,8 @@ pub(crate) struct TapState {
     /// The next swap is written, and the store goes down before it answers.
     pub(crate) fail_after_swap: bool,
     pub(crate) read_only: bool,
+    /// How many seconds its clock is ahead, or behind.
+    pub(crate) ahead: i64,
     /// The store's records are these, as after a failover that lost all of them.
     pub(crate) failover: Option<MemoryStore>,
 }
@@ -181,6 +183,17 @@ impl Tap {
             store: store.clone(),
             state: Arc::default(),
         }
+    }
+
+    fn skew<T>(&self, mut answer: Answer<T>) -> Answer<T> {
+        let ahead = self.state.lock().unwrap().ahead;
+        let by = secs(ahead.unsigned_abs());
+        answer.now = if ahead < 0 {
+            answer.now - by
+        } else {
+            answer.now + by
+        };
+        answer
     }
 
     /// Counts a call, and gives the store that serves it.
@@ -199,7 +212,7 @@ impl Store for Tap {
         keys: &'a [String],
     ) -> StoreFuture<'a, Vec<Option<Record>>> {
         let store = self.count(keys.len());
-        Box::pin(async move { store.read(app, keys).await })
+        Box::pin(async move { store.read(app, keys).await.map(|answer| self.skew(answer)) })
     }
 
     fn swap<'a>(&'a self, app: &'a str, swaps: &'a [Swap]) -> StoreFuture<'a, Vec<bool>> {
@@ -208,7 +221,7 @@ impl Store for Tap {
             if self.state.lock().unwrap().read_only {
                 return Err("read-only".into());
             }
-            let answer = store.swap(app, swaps).await;
+            let answer = store.swap(app, swaps).await.map(|answer| self.skew(answer));
             let mut state = self.state.lock().unwrap();
             if std::mem::take(&mut state.fail_after_swap) {
                 store.fail();

@@ -115,3 +115,27 @@ fn an_instant_that_is_replaced_or_outrun_is_reported_and_not_run() {
         [(50, 1, SkipReason::Misfire), (150, 1, SkipReason::Misfire)]
     );
 }
+
+#[test]
+fn a_replica_that_stands_by_can_reschedule_to_the_trigger_that_it_has() {
+    let rig = Rig::default();
+    let ([a, _b], [on_a, on_b]) = rig.replicas(|| rig.job(daily(3), 0));
+    on_a.reschedule(daily(9)).unwrap();
+    pass(&a, 10);
+    on_b.reschedule(daily(3)).unwrap();
+    pass(&a, 10 * HOUR);
+    assert_eq!(rig.dues(), [3 * HOUR]);
+}
+
+#[test]
+fn an_instant_that_one_replica_moves_runs_once() {
+    for moved in [200, 900] {
+        let rig = Rig::default();
+        let (apps, [on_a, _]) = rig.replicas(|| rig.job(Trigger::at(at(500)), 5));
+        on_a.reschedule(Trigger::at(at(moved))).unwrap();
+        pass(&apps[0], HOUR);
+        assert_eq!(rig.dues(), [moved]);
+        assert_eq!(rig.log().skips, [(500, 1, SkipReason::Stopped)]);
+        assert!(apps.iter().all(|app| app.job("job").is_none()));
+    }
+}

@@ -28,6 +28,8 @@ pub(crate) struct Spec {
     /// Differs between any two specs, so that news of an earlier one can be told apart.
     pub(crate) edition: u64,
     pub(crate) triggers: Vec<Trigger>,
+    /// Whether the triggers are to be put in force, even if they are the last spec's.
+    pub(crate) is_new_schedule: bool,
     pub(crate) policy: Policy,
 }
 

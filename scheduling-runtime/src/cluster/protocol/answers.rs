@@ -18,6 +18,14 @@ impl Job {
         }
     }
 
+    /// Stops claiming, and fails every request but those for the run that is going on.
+    pub(super) fn leave(&mut self, error: &Error, out: &mut Vec<Action>) {
+        self.leaving = true;
+        let run = self.run.as_ref().filter(|_| self.is_running());
+        let running = run.map(|run| run.request);
+        self.fail_requests(|request| Some(request.id) != running, error, out);
+    }
+
     pub(super) fn fail_requests(
         &mut self,
         which: impl Fn(&Request) -> bool,

@@ -10,7 +10,7 @@ use super::action::{Action, Skip, Spec};
 use super::format::{self, Unreadable};
 use super::record::{JobRecord, NEVER, PastRun};
 use super::request::Request;
-use super::store_clock::{NOTABLE_STEP, Shift, StoreTime};
+use super::store_clock::{Shift, StoreTime};
 use super::timetable::Timetable;
 use crate::error::{Error, ErrorKind};
 use crate::status::{Outcome, RunRecord};
@@ -32,6 +32,8 @@ pub(super) struct Job {
     pub(super) installs: bool,
     /// It claims nothing more, and is forgotten once it owes the store nothing.
     pub(super) leaving: bool,
+    /// It had a schedule and was switched off, which the record does not say yet.
+    pub(super) withdraws: bool,
 
     pub(super) record: JobRecord,
     /// The version of `record`; 0 while the store has none.
@@ -89,6 +91,7 @@ impl Job {
             added,
             installs: true,
             leaving: false,
+            withdraws: false,
             record: JobRecord::BLANK,
             version: 0,
             seen_at: NEVER,
@@ -108,12 +111,29 @@ impl Job {
 
     /// Takes another spec. A job that is added again before it is forgotten keeps its claim.
     pub(super) fn redefine(&mut self, spec: Spec, now: Duration) {
-        if self.leaving || self.spec.triggers != spec.triggers {
+        if spec.is_new_schedule {
+            self.withdraw();
+            self.withdraws &= spec.triggers.is_empty();
             self.timetable = Timetable::new(&spec.triggers);
             (self.added, self.installs) = (now, true);
         }
         (self.spec, self.leaving, self.stale) = (spec, false, true);
         (self.told_spent, self.told_outlook) = (false, false);
+    }
+
+    /// Only a replica that had a schedule can tell that it ends. One that starts without may be a
+    /// web server beside a worker that is down.
+    pub(super) fn withdraw(&mut self) {
+        self.withdraws |= !self.timetable.is_empty();
+    }
+
+    /// Whether its one firing was moved by another replica, and has happened.
+    pub(super) fn is_replaced(&self) -> bool {
+        let stands_by = !self.installs && !self.timetable.is_in_force(&self.record);
+        stands_by
+            && !self.timetable.is_empty()
+            && self.timetable.fires_once()
+            && self.record.is_spent()
     }
 
     pub(super) fn name(&self) -> Arc<str> {
@@ -131,11 +151,14 @@ impl Job {
         ours && (current || self.record.fence > self.last_fence)
     }
 
+    /// When it got its schedule, by the store's clock.
+    pub(super) fn added_at(&self, time: StoreTime) -> Timestamp {
+        time.at(self.added).earliest
+    }
+
     /// This replica claims no firing before its own initial delay has passed.
     pub(super) fn held_until(&self, time: StoreTime) -> Timestamp {
-        time.at(self.added)
-            .earliest
-            .plus(self.timetable.initial_delay())
+        self.added_at(time).plus(self.timetable.initial_delay())
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -150,7 +173,9 @@ impl Job {
     /// Whether a job that is leaving owes the store nothing.
     pub(super) fn can_be_forgotten(&self) -> bool {
         let writing = self.sent.is_some() || !self.doubts.is_empty();
-        self.leaving && !writing && self.run.is_none() && !self.holds_claim()
+        let withdraws =
+            self.withdraws && self.unreadable.is_none() && self.record.can_be_withdrawn();
+        self.leaving && !writing && !withdraws && self.run.is_none() && !self.holds_claim()
     }
 
     pub(super) fn send(&mut self, record: JobRecord, skips: Vec<Skip>) -> Swap {
@@ -173,7 +198,8 @@ impl Job {
             Some(true) => {
                 self.doubts.clear();
                 self.report(&write.skips, out);
-                (self.version, self.seen_at, self.unsaved) = (self.version + 1, now, false);
+                self.version = self.version.saturating_add(1);
+                (self.seen_at, self.unsaved) = (now, false);
                 self.adopt(write.record, out);
             }
             Some(false) => {}
@@ -198,11 +224,11 @@ impl Job {
             // What ran while it was unreadable is unknown, so nothing counts as missed.
             (record.served, self.installs) = (now, true);
         }
-        if known == 0 && record.served.after(now) > NOTABLE_STEP {
-            let (name, written) = (&self.spec.name, record.served);
+        if known == 0 && record.is_ahead_of(now) {
+            let name = &self.spec.name;
             let fault = format!(
-                "the record of job `{name}` was written at {written}, which the store's clock has \
-                 not reached; the job waits for that time, unless the record is deleted"
+                "the record of job `{name}` was written at a time that the store's clock has not \
+                 reached; the job follows the clock back, but repeats no cron firing"
             );
             out.push(Action::Fault(fault.into()));
         }
@@ -223,7 +249,8 @@ impl Job {
         if version != known {
             let doubts = std::mem::take(&mut self.doubts);
             // Once the record has moved on, a report too many is better than one too few.
-            let landed = |write: &&Write| version != known + 1 || write.record == record;
+            let landed =
+                |write: &&Write| version != known.saturating_add(1) || write.record == record;
             if let Some(write) = doubts.iter().rev().find(landed) {
                 self.report(&write.skips, out);
             }
@@ -257,6 +284,7 @@ impl Job {
     fn adopt(&mut self, record: JobRecord, out: &mut Vec<Action>) {
         let old = std::mem::replace(&mut self.record, record);
         self.told_outlook = false;
+        self.withdraws &= self.record.withdrawn.is_none();
         let last_known = old.runs.last().map_or(0, |past| past.fence);
         for past in self
             .record

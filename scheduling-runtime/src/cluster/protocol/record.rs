@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use scheduling_time::Timestamp;
 
+use super::store_clock::{NOTABLE_STEP, Shift};
 use crate::status::Outcome;
 
 /// Stands for an event that has not happened, and compares as long ago.
@@ -26,6 +27,8 @@ pub(super) struct JobRecord {
     pub(super) served: Timestamp,
     /// When a replica with another schedule asked whether anyone still has this one.
     pub(super) challenged: Option<Timestamp>,
+    /// When a replica that had the job switched it off. Any replica that has it clears this.
+    pub(super) withdrawn: Option<Timestamp>,
     pub(super) paused: bool,
     /// The last pause's end. Nothing before it was missed.
     pub(super) resumed: Timestamp,
@@ -35,6 +38,10 @@ pub(super) struct JobRecord {
     pub(super) ended: Timestamp,
     /// The schedule in force, ordered by trigger.
     pub(super) cursors: Vec<Cursor>,
+    /// A stretch in which no firing has run, for cron to return to if the store's clock does.
+    pub(super) unrun: Option<Span>,
+    /// Stretches that were dealt with while the store's clock was ahead, the nearest last.
+    pub(super) early: Vec<Span>,
     /// Runs that start as soon as the job is free, in order.
     pub(super) owed: Vec<Owed>,
     pub(super) claim: Option<Claim>,
@@ -51,6 +58,23 @@ pub(super) struct Cursor {
     pub(super) passed: Timestamp,
     /// The next firing, which even a replica that lacks the trigger can read.
     pub(super) next: Option<Timestamp>,
+}
+
+/// A stretch of time, with both its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Span {
+    pub(super) first: Timestamp,
+    pub(super) last: Timestamp,
+}
+
+impl Span {
+    /// If a step ahead made this stretch, its correction lands within it until then.
+    fn of_use_until(self) -> Timestamp {
+        if self.first == NEVER {
+            return self.last;
+        }
+        self.last.plus(self.last.after(self.first))
+    }
 }
 
 /// A run that is promised, and not yet claimed.
@@ -94,11 +118,14 @@ impl JobRecord {
         latest: NEVER,
         served: NEVER,
         challenged: None,
+        withdrawn: None,
         paused: false,
         resumed: NEVER,
         busy_from: NEVER,
         ended: NEVER,
         cursors: Vec::new(),
+        unrun: None,
+        early: Vec::new(),
         owed: Vec::new(),
         claim: None,
         runs: Vec::new(),
@@ -120,6 +147,40 @@ impl JobRecord {
             .filter_map(|cursor| cursor.next)
             .filter(|due| *due >= self.resumed)
             .min()
+    }
+
+    /// Whether there were triggers, and none will fire again.
+    pub(super) fn is_spent(&self) -> bool {
+        !self.cursors.is_empty() && self.cursors.iter().all(|cursor| cursor.next.is_none())
+    }
+
+    /// Whether something is still to run, and no replica has said that it switched the job off.
+    pub(super) fn can_be_withdrawn(&self) -> bool {
+        let fires = self.cursors.iter().any(|cursor| cursor.next.is_some());
+        self.withdrawn.is_none() && (fires || !self.owed.is_empty())
+    }
+
+    /// Whether it tells of events well after `now`, so that the store's clock must have gone back.
+    pub(super) fn is_ahead_of(&self, now: Timestamp) -> bool {
+        let started = self.claim.as_ref().map(|claim| claim.started);
+        let marks = [started, self.challenged, self.withdrawn]
+            .into_iter()
+            .flatten();
+        let past = self.served.max(self.resumed).max(self.ended);
+        marks.fold(past, Timestamp::max).after(now) > NOTABLE_STEP
+    }
+
+    pub(super) fn ran_early(&self, due: Timestamp) -> bool {
+        let mut spans = self.early.iter();
+        spans.any(|early| (early.first..=early.last).contains(&due))
+    }
+
+    /// Keeps this stretch of skipped firings, if it is of more use than the last.
+    pub(super) fn note_unrun(&mut self, skipped: Span) {
+        let outlasts = |kept: Span| skipped.of_use_until() > kept.of_use_until();
+        if skipped.first <= skipped.last && self.unrun.is_none_or(outlasts) {
+            self.unrun = Some(skipped);
+        }
     }
 
     pub(super) fn run_for(&self, request: u64) -> Option<&PastRun> {

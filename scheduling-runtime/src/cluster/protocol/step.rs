@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use scheduling_time::Timestamp;
 
-use super::action::{Action, Outlook};
+use super::action::{Action, Outlook, Skip};
 use super::draft::{Draft, Here};
 use super::job::{Ending, Job, Run};
 use super::lanes::Lane;
 use super::record::NEVER;
 use super::request::Stage;
-use super::store_clock::Shift;
+use super::store_clock::{NOTABLE_STEP, Shift};
+use crate::report::event::SkipReason;
 
 /// Another replica's run is looked at after this long, and then less and less often.
 const FIRST_LOOK: Duration = Duration::from_secs(1);
@@ -64,16 +65,33 @@ pub(super) fn step(job: &mut Job, here: &Here<'_>, out: &mut Vec<Action>) -> Nee
             wake,
         };
     }
-    let idle = job.record.claim.is_none() && job.record.owed.is_empty() && job.run.is_none();
-    let in_force = job.timetable.is_in_force(&job.record);
-    if idle && in_force && !job.leaving && !job.told_spent && job.timetable.is_spent(&job.record) {
-        job.told_spent = true;
-        out.push(Action::Spent {
-            job: job.name(),
-            edition: job.spec.edition,
-        });
-    }
+    tell_if_spent(job, out);
     Need { lane: None, wake }
+}
+
+fn tell_if_spent(job: &mut Job, out: &mut Vec<Action>) {
+    let record = &job.record;
+    let idle = record.claim.is_none() && record.owed.is_empty() && job.run.is_none();
+    let spent = record.is_spent() && (job.timetable.is_in_force(record) || job.is_replaced());
+    if !idle || !spent || job.leaving || job.told_spent {
+        return;
+    }
+    for first in job.timetable.new_instants(record) {
+        let (count, reason) = (1, SkipReason::Stopped);
+        out.push(Action::Skipped(
+            job.name(),
+            Skip {
+                first,
+                count,
+                reason,
+            },
+        ));
+    }
+    job.told_spent = true;
+    out.push(Action::Spent {
+        job: job.name(),
+        edition: job.spec.edition,
+    });
 }
 
 /// A swap that got no answer may land at any time, until another swap takes its version.
@@ -127,7 +145,7 @@ fn act_on_claim(job: &mut Job, here: &Here<'_>, out: &mut Vec<Action>) -> Timest
         })
     } else if job.leaving {
         Some(Ending::Returned)
-    } else if due > here.time.earliest {
+    } else if due > here.time.earliest && due.after(here.time.earliest) <= NOTABLE_STEP {
         // The answer showed the store's clock to be behind what we thought.
         return due;
     } else if claim.lease_end.after(here.time.latest()) < here.lease / 2 {
@@ -150,16 +168,24 @@ fn act_on_claim(job: &mut Job, here: &Here<'_>, out: &mut Vec<Action>) -> Timest
     guard_lease(job, here, out)
 }
 
-/// When to read the record again, to follow another replica's run or schedule.
+/// When to read the record again, to follow another replica's run, schedule or resume.
 fn look_again(job: &Job, here: &Here<'_>) -> Timestamp {
     let (record, seen_at) = (&job.record, job.seen_at);
     if job.leaving || job.unreadable.is_some() {
         return Timestamp::MAX;
     }
     let in_force = job.timetable.is_in_force(record);
-    let standby = (!in_force && !job.timetable.is_empty()).then(|| seen_at.plus(here.lease / 3));
+    let news = if !in_force {
+        (!job.timetable.is_empty()).then(|| seen_at.plus(here.lease / 3))
+    } else if record.paused {
+        // The poll may take minutes to come round, and whoever resumes it may not run it.
+        let firing = job.timetable.next_if_resumed(record, seen_at);
+        firing.map(|due| due.max(seen_at.plus(FIRST_LOOK)))
+    } else {
+        None
+    };
     let Some(claim) = record.claim.as_ref().filter(|_| !job.holds_claim()) else {
-        return standby.unwrap_or(Timestamp::MAX);
+        return news.unwrap_or(Timestamp::MAX);
     };
     let awaited = job
         .requests
@@ -176,7 +202,7 @@ fn look_again(job: &Job, here: &Here<'_>) -> Timestamp {
         None
     };
     let moments = [
-        standby,
+        news,
         Some(seen_at.plus(pause)),
         Some(claim.lease_end),
         firing,

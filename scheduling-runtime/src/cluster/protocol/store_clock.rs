@@ -4,13 +4,17 @@ use std::time::Duration;
 
 use scheduling_time::Timestamp;
 
+/// The least step of time.
+pub(super) const TICK: Duration = Duration::from_nanos(1);
+
 /// Stores may round their time down to this.
 const RESOLUTION: Duration = Duration::from_millis(1);
 
 /// Two clocks are taken to drift apart by at most one part in this many.
 const DRIFT: u32 = 2000;
 
-/// A step back of the store's clock by more than this is reported.
+/// A step back of the store's clock by more than this is reported and followed. A smaller one is
+/// sat out.
 pub(super) const NOTABLE_STEP: Duration = Duration::from_secs(60);
 
 /// Arithmetic that stops at the ends of time.

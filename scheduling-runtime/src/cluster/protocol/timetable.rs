@@ -5,13 +5,10 @@ use std::time::Duration;
 use scheduling_time::Timestamp;
 
 use super::record::{Cursor, JobRecord, NEVER, stable_hash};
-use super::store_clock::Shift;
+use super::store_clock::{Shift, TICK};
 use crate::catch_up::missed_cron;
 use crate::policy::Overlap;
 use crate::trigger::{Cadence, Trigger};
-
-/// The least step of time.
-pub(super) const TICK: Duration = Duration::from_nanos(1);
 
 /// Firings of several triggers are counted instant by instant up to here, and then per trigger.
 const EXACT_COUNT: u64 = 1000;
@@ -66,23 +63,14 @@ impl Timetable {
         self.triggers.is_empty()
     }
 
-    /// The instants that are new to the record, and can't run since a later firing has.
-    pub(super) fn outrun_instants(&self, record: &JobRecord) -> Vec<Timestamp> {
-        let is_new = |entry: &&Entry| {
-            record
-                .cursors
-                .iter()
-                .all(|cursor| cursor.trigger != entry.id)
-        };
-        let outrun = |entry: &Entry| match entry.trigger.cadence {
-            Cadence::At(instant) if instant < record.latest => Some(instant),
+    /// The instants of the `at` triggers that the record lacks.
+    pub(super) fn new_instants(&self, record: &JobRecord) -> Vec<Timestamp> {
+        let is_new = |id| record.cursors.iter().all(|cursor| cursor.trigger != id);
+        let instant = |entry: &Entry| match entry.trigger.cadence {
+            Cadence::At(instant) if is_new(entry.id) => Some(instant),
             _ => None,
         };
-        self.triggers
-            .iter()
-            .filter(is_new)
-            .filter_map(outrun)
-            .collect()
+        self.triggers.iter().filter_map(instant).collect()
     }
 
     /// How long after the job is added this replica claims no firing.
@@ -112,12 +100,40 @@ impl Timetable {
         let unclaimed = old.iter().filter_map(|cursor| cursor.next);
         unclaimed
             .filter(|due| !record.paused && (record.resumed..=now).contains(due))
+            .filter(|due| !record.ran_early(*due))
             .max()
     }
 
     /// The first firing that is not dealt with.
     pub(super) fn next(&self, record: &JobRecord) -> Option<Timestamp> {
         self.dues(record).map(|(_, due)| due).min()
+    }
+
+    /// The first firing that a paused job could have, if it were resumed at any time after `seen`.
+    /// One that fires at the resume itself has no instant to tell.
+    pub(super) fn next_if_resumed(&self, record: &JobRecord, seen: Timestamp) -> Option<Timestamp> {
+        let resumed = seen.plus(TICK);
+        let record = JobRecord {
+            resumed,
+            ..record.clone()
+        };
+        let dues = self.dues(&record).map(|(_, due)| due);
+        dues.filter(|due| *due > resumed).min()
+    }
+
+    /// A trigger that counts time waits one period from `now`, if it would wait longer even from
+    /// `horizon`. Only a clock that has gone back leaves it so.
+    pub(super) fn pull_in(&self, record: &mut JobRecord, now: Timestamp, horizon: Timestamp) {
+        for (Entry { trigger, .. }, cursor) in self.triggers.iter().zip(&mut record.cursors) {
+            let wait = match trigger.cadence {
+                Cadence::FixedRate(period) | Cadence::FixedDelay(period) => period,
+                Cadence::Once => Duration::ZERO,
+                Cadence::Cron(..) | Cadence::At(_) | Cadence::Custom(_) => continue,
+            };
+            if cursor.next > Some(horizon.plus(wait.max(trigger.initial_delay))) {
+                cursor.next = Some(now.plus(wait));
+            }
+        }
     }
 
     /// Whether a firing before `limit` comes from a trigger that waits for a running job.
@@ -135,11 +151,6 @@ impl Timetable {
         if waits { Overlap::Wait } else { Overlap::Skip }
     }
 
-    /// Whether there were triggers, and none will fire again.
-    pub(super) fn is_spent(&self, record: &JobRecord) -> bool {
-        !self.is_empty() && record.cursors.iter().all(|cursor| cursor.next.is_none())
-    }
-
     /// The next firing of each trigger, in the order in which they were given.
     pub(super) fn next_of_each(&self, record: &JobRecord) -> Vec<Option<Timestamp>> {
         let mut next = vec![None; self.given];
@@ -149,11 +160,11 @@ impl Timetable {
         next
     }
 
-    /// Whether it is one instant, which then takes the place of any that it replaces.
+    /// Whether it is made of single firings, and so takes the place of any that it replaces.
     pub(super) fn fires_once(&self) -> bool {
         self.triggers
             .iter()
-            .all(|entry| matches!(entry.trigger.cadence, Cadence::At(_)))
+            .all(|entry| matches!(entry.trigger.cadence, Cadence::At(_) | Cadence::Once))
     }
 
     /// Moves the cursors past every firing up to `limit`. Triggers that fire together fire once.
@@ -277,7 +288,12 @@ fn due(trigger: &Trigger, cursor: &Cursor, record: &JobRecord) -> Option<Timesta
         ),
         Cadence::FixedDelay(_) if record.claim.is_some() => None,
         Cadence::FixedDelay(delay) => {
-            Some(later(record.ended, *delay)?.max(next).max(record.resumed))
+            let due = later(record.ended, *delay)?.max(next);
+            if due < record.resumed {
+                later(record.resumed, *delay)
+            } else {
+                Some(due)
+            }
         }
         _ => Some(next.max(record.resumed)),
     }

@@ -26,7 +26,15 @@ impl Host for EngineHost {
         if let Some(engine) = self.engine.upgrade() {
             engine.change(|board, now, effects| {
                 claims.retain(|(job, due, fence)| {
-                    let Some(id) = board.find(job).filter(|_| !engine.is_stopping()) else {
+                    // Since the claim, it may have been switched off, or a node job may have its name.
+                    let is_shared = |id: &_| {
+                        let entry = board.entry(*id);
+                        entry.is_some_and(|entry| engine.cluster_of(&entry.setup).is_some())
+                    };
+                    let Some(id) = board
+                        .find(job)
+                        .filter(|id| is_shared(id) && !engine.is_stopping())
+                    else {
                         return true;
                     };
                     board.scheduler.count_run(id);

@@ -93,6 +93,17 @@ impl ClusterLink {
         policy: Policy,
         declared: bool,
     ) {
+        self.define(job, triggers, policy, declared, true);
+    }
+
+    fn define(
+        &self,
+        job: &Arc<str>,
+        triggers: Vec<Trigger>,
+        policy: Policy,
+        declared: bool,
+        is_new_schedule: bool,
+    ) {
         // Until the store has answered, only what the calendar fixes is known.
         let now = self.group.clock.now();
         let guess = |trigger: &Trigger| match &trigger.cadence {
@@ -111,6 +122,7 @@ impl ClusterLink {
             name: Arc::clone(job),
             edition,
             triggers: triggers.clone(),
+            is_new_schedule,
             policy,
         };
         jobs.by_name.insert(
@@ -130,7 +142,8 @@ impl ClusterLink {
     pub(super) fn update(&self, job: &Arc<str>, triggers: Option<Vec<Trigger>>, policy: Policy) {
         let old = self.jobs.lock().by_name.remove(job);
         if let Some(old) = old {
-            self.add(job, triggers.unwrap_or(old.triggers), policy, old.declared);
+            let (is_new, triggers) = (triggers.is_some(), triggers.unwrap_or(old.triggers));
+            self.define(job, triggers, policy, old.declared, is_new);
         }
     }
 

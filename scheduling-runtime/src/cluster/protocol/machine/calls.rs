@@ -1,5 +1,6 @@
 //! Batches of jobs as calls on the store, and the answers to them.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use scheduling_time::{Timestamp, format_duration};
@@ -200,7 +201,7 @@ impl Machine {
             Err(error) => return self.failed(&pending, error, now),
         };
         let seen_at = self
-            .learn_time(StoreTime::told(told, pending.sent, received))
+            .learn_time(StoreTime::told(told, pending.sent, received), now)
             .at(now)
             .earliest;
         if let Some(outage) = &mut self.outage {
@@ -258,19 +259,24 @@ impl Machine {
         }
     }
 
-    fn learn_time(&mut self, told: StoreTime) -> StoreTime {
+    fn learn_time(&mut self, told: StoreTime, now: Duration) -> StoreTime {
         let Some(known) = self.time else {
             return *self.time.insert(told);
         };
+        let time = *self.time.insert(told.narrowed_by(known));
         let step = known.at(told.monotonic).earliest.after(told.latest());
         if step > NOTABLE_STEP {
+            self.grace_end = self.grace_end.minus(step);
+            for id in self.jobs.keys().copied().collect::<BTreeSet<_>>() {
+                self.change(id, now, |job, _| job.stale = true);
+            }
             let step = format_duration(Duration::from_secs(step.as_secs()));
             let fault = format!(
-                "the store's clock went back by {step}; no firing is repeated, so jobs wait for it"
+                "the store's clock went back by {step}; jobs follow it, but repeat no cron firing"
             );
             self.out.push(Action::Fault(fault.into()));
         }
-        *self.time.insert(told.narrowed_by(known))
+        time
     }
 
     fn failed(&mut self, pending: &Pending, error: BoxError, now: Duration) {

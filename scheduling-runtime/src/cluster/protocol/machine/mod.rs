@@ -114,8 +114,11 @@ impl Machine {
 
     /// Takes a job off this replica. A run of it keeps its lease until it ends.
     pub(crate) fn remove(&mut self, job: &str, now: Duration) {
-        if let Some(id) = self.names.get(job) {
-            self.leave(*id, &gone(), now);
+        if let Some(&id) = self.names.get(job) {
+            self.change(id, now, |job, out| {
+                job.withdraw();
+                job.leave(&gone(), out);
+            });
         }
     }
 
@@ -123,20 +126,8 @@ impl Machine {
     pub(crate) fn stop(&mut self, now: Duration) {
         self.stopping = true;
         for id in self.jobs.keys().copied().collect::<BTreeSet<_>>() {
-            self.leave(id, &Error::shut_down(), now);
+            self.change(id, now, |job, out| job.leave(&Error::shut_down(), out));
         }
-    }
-
-    fn leave(&mut self, id: JobId, error: &Error, now: Duration) {
-        self.change(id, now, |job, out| {
-            job.leaving = true;
-            let running = job
-                .run
-                .as_ref()
-                .filter(|_| job.is_running())
-                .map(|run| run.request);
-            job.fail_requests(|request| Some(request.id) != running, error, out);
-        });
     }
 
     /// Whether it has stopped, and owes the store nothing.

@@ -51,6 +51,7 @@ pub(super) fn job(id: u64, random: &mut Random) -> ([Spec; 2], Ledger) {
             name: id.to_string().into(),
             edition: 0,
             triggers,
+            is_new_schedule: true,
             policy,
         }),
         ledger,

@@ -2,6 +2,7 @@
 
 mod jobs;
 mod ledger;
+mod reload;
 mod store;
 mod world;
 
