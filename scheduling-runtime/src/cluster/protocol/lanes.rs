@@ -67,6 +67,10 @@ impl Ring {
         self.jobs.remove(&(hash, job));
     }
 
+    pub(super) fn ids(&self) -> Vec<JobId> {
+        self.jobs.iter().map(|(_, job)| *job).collect()
+    }
+
     /// Goes on round the ring, past at most `most` jobs.
     pub(super) fn turn(&mut self, most: usize) -> Vec<JobId> {
         let from = (self.place.0, self.place.1 + 1);

@@ -8,6 +8,7 @@ use super::record::{Cursor, JobRecord, NEVER, stable_hash};
 use super::store_clock::{Shift, TICK};
 use crate::catch_up::missed_cron;
 use crate::policy::Overlap;
+use crate::sorted::sort_by;
 use crate::trigger::{Cadence, Trigger};
 
 /// Firings of several triggers are counted instant by instant up to here, and then per trigger.
@@ -44,8 +45,9 @@ impl Timetable {
             place,
             trigger: trigger.clone(),
         };
-        let mut entries: Vec<_> = triggers.iter().enumerate().map(entry).collect();
-        entries.sort_by_key(|entry| (entry.id, entry.trigger.initial_delay));
+        let key = |entry: &Entry| (entry.id, entry.trigger.initial_delay);
+        let entries = triggers.iter().enumerate().map(entry).collect();
+        let mut entries = sort_by(entries, |a, b| key(a).cmp(&key(b)));
         entries.dedup_by_key(|entry| entry.id);
         Self {
             triggers: entries,

@@ -4,8 +4,6 @@
 //! correction, cron goes back to that stretch and no further. What was dealt with beyond it is kept
 //! as `early`, and is left out when its time really comes.
 
-use std::cmp::Reverse;
-
 use scheduling_time::Timestamp;
 
 use super::Draft;
@@ -51,8 +49,8 @@ impl Draft<'_> {
             None => (now.max(record.latest), last),
         };
         if back_to < last {
-            record.early.push(Span { first, last });
-            record.early.sort_by_key(|early| Reverse(early.first));
+            let place = record.early.partition_point(|early| early.first > first);
+            record.early.insert(place, Span { first, last });
             record.latest = record.latest.min(back_to);
             for cursor in &mut record.cursors {
                 cursor.passed = cursor.passed.min(back_to);

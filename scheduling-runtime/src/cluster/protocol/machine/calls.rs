@@ -1,6 +1,5 @@
 //! Batches of jobs as calls on the store, and the answers to them.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use scheduling_time::{Timestamp, format_duration};
@@ -30,6 +29,7 @@ const POLL_PERIOD: Duration = Duration::from_secs(1);
 
 /// A call that has no answer yet.
 pub(super) struct Pending {
+    id: CallId,
     kind: Kind,
     jobs: Vec<JobId>,
     sent: Duration,
@@ -58,7 +58,7 @@ impl Machine {
     pub(crate) fn next_idle_poll(&self) -> Option<Duration> {
         let polling = self
             .pending
-            .values()
+            .iter()
             .any(|pending| pending.kind == Kind::Poll);
         let retry_at = self
             .outage
@@ -69,14 +69,14 @@ impl Machine {
 
     pub(super) fn next_timeout(&self) -> Option<Duration> {
         self.pending
-            .values()
+            .iter()
             .next()
             .map(|oldest| oldest.sent + self.call_timeout())
     }
 
     pub(super) fn time_out_calls(&mut self, now: Duration) {
         while self.next_timeout().is_some_and(|at| at <= now)
-            && let Some((_, pending)) = self.pending.pop_first()
+            && let Some(pending) = self.pending.pop_front()
         {
             let error = format!("no answer within {}", format_duration(self.call_timeout()));
             self.failed(&pending, error.into(), now);
@@ -94,7 +94,7 @@ impl Machine {
         let may_write = self.outage.as_ref().is_none_or(|outage| outage.answers);
         while self
             .pending
-            .values()
+            .iter()
             .filter(|it| it.kind != Kind::Poll)
             .count()
             < CALLS_IN_FLIGHT
@@ -161,14 +161,12 @@ impl Machine {
 
     fn call(&mut self, kind: Kind, call: Call, jobs: Vec<JobId>, now: Duration) {
         self.last_call += 1;
-        self.pending.insert(
-            self.last_call,
-            Pending {
-                kind,
-                jobs,
-                sent: now,
-            },
-        );
+        self.pending.push_back(Pending {
+            id: self.last_call,
+            kind,
+            jobs,
+            sent: now,
+        });
         self.out.push(Action::Call(self.last_call, call));
     }
 
@@ -180,7 +178,8 @@ impl Machine {
         received: Duration,
         now: Duration,
     ) {
-        let Some(pending) = self.pending.remove(&call) else {
+        let place = self.pending.iter().position(|pending| pending.id == call);
+        let Some(pending) = place.and_then(|place| self.pending.remove(place)) else {
             return;
         };
         let (told, count) = match &reply {
@@ -225,7 +224,7 @@ impl Machine {
                 }
             }
         }
-        let busy = self.pending.values().any(|other| other.kind != Kind::Poll);
+        let busy = self.pending.iter().any(|other| other.kind != Kind::Poll);
         let writes_work = pending.kind == Kind::Swap || (!busy && self.lanes.is_empty());
         if self
             .outage
@@ -267,7 +266,7 @@ impl Machine {
         let step = known.at(told.monotonic).earliest.after(told.latest());
         if step > NOTABLE_STEP {
             self.grace_end = self.grace_end.minus(step);
-            for id in self.jobs.keys().copied().collect::<BTreeSet<_>>() {
+            for id in self.sweep.ids() {
                 self.change(id, now, |job, _| job.stale = true);
             }
             let step = format_duration(Duration::from_secs(step.as_secs()));
@@ -295,7 +294,7 @@ impl Machine {
         }
         // A command outlives one failed call, so that a swap with no answer is read back.
         let mut retry = false;
-        for id in self.commanded.clone() {
+        for id in self.commanded.ids() {
             let waits_to_write = self.jobs[&id].need.lane.is_some_and(Lane::writes);
             let concerned = match pending.kind {
                 Kind::Poll => waits_to_write,

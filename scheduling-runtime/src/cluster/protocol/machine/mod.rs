@@ -2,7 +2,7 @@
 
 mod calls;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,8 +42,9 @@ pub(crate) struct Machine {
     /// Every job, for the poll to go round.
     sweep: Ring,
     /// The jobs that may have a command without an answer.
-    commanded: BTreeSet<JobId>,
-    pending: BTreeMap<CallId, Pending>,
+    commanded: Ring,
+    /// Oldest first.
+    pending: VecDeque<Pending>,
     last_call: CallId,
     /// When [`Machine::poll`] was last called.
     polled: Duration,
@@ -72,8 +73,8 @@ impl Machine {
             last_job: 0,
             timers: BTreeSet::new(),
             sweep: Ring::default(),
-            commanded: BTreeSet::new(),
-            pending: BTreeMap::new(),
+            commanded: Ring::default(),
+            pending: VecDeque::new(),
             last_call: 0,
             polled: Duration::ZERO,
             next_poll: Duration::ZERO,
@@ -125,7 +126,7 @@ impl Machine {
     /// Takes every job off this replica.
     pub(crate) fn stop(&mut self, now: Duration) {
         self.stopping = true;
-        for id in self.jobs.keys().copied().collect::<BTreeSet<_>>() {
+        for id in self.sweep.ids() {
             self.change(id, now, |job, out| job.leave(&Error::shut_down(), out));
         }
     }
@@ -152,7 +153,7 @@ impl Machine {
         if let Some(outage) = &mut self.outage {
             outage.retry_at = now;
         }
-        self.commanded.insert(id);
+        self.commanded.insert(self.jobs[&id].job.hash, id);
         self.change(id, now, |job, _| {
             let id = mix(job.holder ^ mix(ticket)).max(1);
             job.requests.push_back(Request {
@@ -300,7 +301,7 @@ impl Machine {
         }
         *need = next;
         if job.requests.is_empty() {
-            self.commanded.remove(&id);
+            self.commanded.remove(job.hash, id);
         }
         if forget {
             self.jobs.remove(&id);
