@@ -51,6 +51,9 @@ pub(crate) const MISFIRE_AFTER: Duration = Duration::from_secs(5);
 /// The most bytes in the name of a job, a pool or an application.
 pub(crate) const MAX_NAME_BYTES: usize = 200;
 
+/// The most triggers of a cluster job, so that its record fits.
+pub(crate) const MAX_TRIGGERS: usize = 500;
+
 /// Backoff stops doubling here, unless the first delay is longer still.
 const MAX_BACKOFF: Duration = Duration::from_secs(3600);
 

@@ -216,3 +216,22 @@ fn annotated_jobs_are_shared_unless_they_opt_out() {
     );
     assert_eq!(runs(&other, "shared"), 3);
 }
+
+#[scheduled(name = "warm_up", initial_delay = "10s")]
+fn warm_up() {}
+
+#[test]
+fn an_initial_delay_alone_must_say_whether_a_restart_repeats_it() {
+    let rig = Rig::default();
+    let start = |job, second| {
+        rig.builder(rig.store.clone())
+            .only([job])
+            .start_test(at(second))
+    };
+    let refusal = start("warm_up", 0).unwrap_err().to_string();
+    assert!(refusal.contains("must state its scope"), "{refusal}");
+    for second in [0, HOUR] {
+        pass(&start("migrate", second).unwrap(), 60);
+    }
+    assert_eq!(rig.log().ends, [(10, Outcome::Succeeded)]);
+}

@@ -5,9 +5,10 @@ use super::values::{self, or_off};
 use super::zones::{ZoneOrigin, Zones};
 use super::{DEFAULT_POOL, Inputs, JobPlan, LINKER_NOTE, TaskPlan, profile, triggers};
 use crate::config::{Mistakes, Section, name_key, near_miss, quoted};
-use crate::policy::{Attempts, Overlap, Policy, Scope};
+use crate::policy::{Attempts, MAX_TRIGGERS, Overlap, Policy, Scope};
 use crate::registry::{DeclaredJob, declared_jobs, task_sites};
 use crate::sorted::{SortedMap, sort_by};
+use crate::trigger::{Cadence, Trigger};
 
 /// All that decides a job's plan, besides its attributes.
 pub(super) struct Surroundings<'a> {
@@ -169,6 +170,7 @@ fn plan_job(
             check_cluster(
                 declared,
                 &keys,
+                &schedule.triggers,
                 &policy,
                 *zone_origin == ZoneOrigin::Host,
                 reader,
@@ -247,6 +249,7 @@ fn check_state(job: &DeclaredJob, inputs: &Inputs, reader: &mut Reader<'_>) {
 fn check_cluster(
     job: &DeclaredJob,
     keys: &Section,
+    triggers: &[Trigger],
     policy: &Policy,
     follows_host: bool,
     reader: &mut Reader<'_>,
@@ -265,6 +268,17 @@ fn check_cluster(
             "a cluster job's cron must have a stated zone, since a replica in another zone would \
              double its runs; add `zone` to the job or to the top of config, {OPT_OUT}"
         );
+        reader.refuse(job.source, cause);
+    }
+    let runs_once = triggers.iter().any(|it| it.cadence == Cadence::Once);
+    if runs_once && !keys.contains_key("scope") {
+        let cause = "with a store, `initial_delay` alone must state its scope; add `scope = \
+                     \"node\"` to run it at each start of each replica, or `scope = \"cluster\"` \
+                     to run it once and never again";
+        reader.refuse(job.source, cause);
+    }
+    if triggers.len() > MAX_TRIGGERS {
+        let cause = format!("a cluster job can have at most {MAX_TRIGGERS} triggers; split it");
         reader.refuse(job.source, cause);
     }
     if policy.overlap == Some(Overlap::Allow) {

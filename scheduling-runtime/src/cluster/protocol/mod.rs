@@ -27,7 +27,6 @@ mod store_clock;
 mod timetable;
 
 pub(crate) use action::{Action, Call, CallId, Command, Outlook, Reply, Spec, Ticket};
-pub(crate) use format::MAX_TRIGGERS;
 #[cfg(fuzzing)]
 pub use format::check_round_trip;
 pub(crate) use machine::{Machine, Settings};

@@ -15,9 +15,6 @@ use crate::status::Outcome;
 const FORMAT: u64 = 1;
 const MAX_RECORD_BYTES: usize = 64 << 10;
 
-/// The most triggers of one job, so that its record fits.
-pub(crate) const MAX_TRIGGERS: usize = 500;
-
 const OUTCOMES: [Outcome; 7] = [
     Outcome::Succeeded,
     Outcome::Failed,
