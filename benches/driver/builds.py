@@ -70,7 +70,7 @@ def main(side, measure, size):
         folder = Path(name)
         new_crate(folder, side)
         if measure == "quickstart":
-            print("ns", time_build(folder, QUICKSTARTS[side].read_text(), folder / "target"))
+            print("ns", time_build(folder, QUICKSTARTS[side].read_text(), folder / "target", CARGO_INCREMENTAL="0"))
         else:
             print("ns", time_each_function(folder, int(size)))
 

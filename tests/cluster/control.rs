@@ -45,7 +45,7 @@ fn a_pause_outlives_every_replica() {
     let job = add(&app, rig.job(minutely(), 0));
     pass(&app, HOUR);
     assert!(job.status().unwrap().paused);
-    assert_eq!(rig.dues(), []);
+    assert_eq!(rig.dues(), [0_u64; 0]);
 }
 
 #[test]

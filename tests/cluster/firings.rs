@@ -30,7 +30,7 @@ fn a_replica_with_a_wrong_clock_fires_at_the_time_of_the_store() {
         skewed.set_wall_clock(at(wrong)).wait();
         add(&skewed, rig.job(cron("0 2,4 * * * *"), 0));
         pass(&right, 2 * MINUTE - 1);
-        assert_eq!(rig.dues(), []);
+        assert_eq!(rig.dues(), [0_u64; 0]);
         pass(&right, 1);
         assert_eq!(rig.dues(), [HOUR + 2 * MINUTE]);
         add(&right, rig.job(cron("0 2,4 * * * *"), 0));

@@ -146,7 +146,7 @@ fn a_timer_that_wakes_early_starts_nothing() {
     let app = App::new();
     let starts = app.starts_of(cron("1 0 12 * * *", "UTC"));
     app.pass(secs(1) - Duration::from_nanos(1));
-    assert_eq!(starts.seconds(), []);
+    assert_eq!(starts.seconds(), [0_i64; 0]);
     for _ in 0..3 {
         app.pass(Duration::from_nanos(1));
     }

@@ -105,7 +105,8 @@ fn check_mentions(
     for (place, name) in only.chain(required).chain(configured) {
         let key = name_key(name);
         if !names.contains_key(&key) && !mistakes.is_full() {
-            let advice = near_miss(&key, names.values().map(String::as_str));
+            let advice = mistaken_identity(&key)
+                .or_else(|| near_miss(&key, names.values().map(String::as_str)));
             let advice = advice.as_deref().unwrap_or(LINKER_NOTE);
             mistakes.add(
                 place,
@@ -113,6 +114,19 @@ fn check_mentions(
             );
         }
     }
+}
+
+/// Advice for a name that is a function's, and no job's.
+fn mistaken_identity(key: &str) -> Option<String> {
+    let renamed = declared_jobs().filter(|job| name_key(job.default_name) == key);
+    if let Some((_, name)) = renamed
+        .flat_map(|job| job.keys)
+        .find(|(key, _)| *key == "name")
+    {
+        return Some(format!("that function's job is named {}", quoted(name)));
+    }
+    let is_task = task_sites().any(|site| name_key(site.name) == key);
+    is_task.then(|| "that is a task, whose keys config sets through `${KEY:default}`".to_owned())
 }
 
 /// `name` is the one in its source, by which config finds it.

@@ -19,7 +19,7 @@ use scheduling_time::Zone;
 
 use crate::config::{Config, Environment, Layer, Mistakes, Section, read_file};
 use crate::error::Error;
-use crate::policy::{Attempts, Policy};
+use crate::policy::{Attempts, OnCrash, Policy};
 use crate::pool::settings::PoolConfig;
 use crate::registry::{DeclaredJob, declared_jobs, task_sites};
 use crate::trigger::Trigger;
@@ -145,7 +145,14 @@ pub(crate) fn make(inputs: &Inputs) -> Result<Plan, Error> {
     let shutdown_timeout = shutdown_timeout
         .or(inputs.shutdown_timeout)
         .unwrap_or(DEFAULT_SHUTDOWN_TIMEOUT);
-    let jobs = found.jobs.into_iter().map(|job| job.plan).collect();
+    let jobs: Vec<_> = found.jobs.into_iter().map(|job| job.plan).collect();
+    if inputs.store_app.is_none() && inputs.reads_outside {
+        let meant_for_a_cluster =
+            |job: &&JobPlan| job.enabled && job.policy.on_crash == OnCrash::Rerun;
+        warnings.extend(jobs.iter().filter(meant_for_a_cluster).map(|job| {
+            format!("job `{}` has `on_crash`, but there is no store, so every replica runs it; call `builder.store`", job.name)
+        }));
+    }
     Ok(Plan {
         profiles,
         shutdown_timeout,

@@ -1,6 +1,7 @@
 //! All the pools of one runtime, and what they share.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::hooks::{Hooks, UserHooks};
 use super::io::IoSlot;
@@ -13,11 +14,13 @@ use crate::error::TaskError;
 use crate::policy::Attempts;
 use crate::sorted::SortedMap;
 use crate::status::PoolStatus;
-use crate::sync::Mutex;
+use crate::sync::{Mutex, Patience};
 
 /// An I/O runtime takes a thread and up to four descriptors. So past this many jobs' own pools,
 /// a new one shares the runtime of an earlier one.
 const MAX_JOB_IO_RUNTIMES: usize = 64;
+
+const TIME_TO_END_A_TURN: Duration = Duration::from_millis(250);
 
 pub(crate) struct Group {
     pub(crate) clock: Clock,
@@ -237,6 +240,12 @@ impl Group {
         let pools = self.all_pools();
         self.hooks.close();
         stop_all(&pools, flag::SHUT_DOWN);
+        // An async body that is in a turn would panic on a tokio timer that has stopped.
+        let (start, mut patience) = (Instant::now(), Patience::default());
+        let may_poll = |work: WorkRef| !work.head().has(flag::BLOCKS | flag::EXCUSED);
+        while started_in(&pools).any(may_poll) && start.elapsed() < TIME_TO_END_A_TURN {
+            patience.pause();
+        }
         self.hooks.forget_users();
         let _members = std::mem::take(&mut *self.members.lock());
         route::void_copies();

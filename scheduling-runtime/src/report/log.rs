@@ -4,6 +4,7 @@ use scheduling_time::Timestamp;
 
 use super::event::{Failure, SkipReason};
 use super::text::{one_line, with_causes};
+use crate::policy::Scope;
 use crate::status::{JobStatus, RunRecord};
 
 /// False with no subscriber, and with a filter that names only the application's own crates.
@@ -95,5 +96,5 @@ pub(crate) fn scheduled(job: &JobStatus) {
         .find_map(|trigger| trigger.zone())
         .map(tracing::field::display);
     let next = job.next_runs.first().map(tracing::field::display);
-    tracing::info!(target: "scheduling", job = name, schedule, zone, pool, next, scope = ?job.scope, "job scheduled");
+    tracing::info!(target: "scheduling", job = name, schedule, zone, pool, next, scope = if job.scope == Scope::Cluster { "cluster" } else { "node" }, "job scheduled");
 }
