@@ -18,7 +18,7 @@ fn an_outage_is_reported_once_and_runs_resume_unaided() {
         pass(&a, 200);
         assert_eq!((rig.dues(), rig.failures()), (vec![], vec![OUTAGE; 2]));
         assert!(b.health().store_error.is_some());
-        assert_eq!(b.health().overdue, ["job".into()]);
+        assert_eq!(b.health().overdue, [Arc::<str>::from("job")]);
         rig.store.restore();
         pass(&a, 50);
         assert_eq!(

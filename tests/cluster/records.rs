@@ -41,7 +41,7 @@ fn a_newer_or_corrupt_record_is_reported_and_left_untouched() {
             report.contains("job `job`") && report.contains(cause),
             "{report}"
         );
-        assert_eq!(app.health().overdue, ["job".into()]);
+        assert_eq!(app.health().overdue, [std::sync::Arc::<str>::from("job")]);
 
         overwrite(&rig, &sound.data);
         pass(&app, 2);
