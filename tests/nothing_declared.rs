@@ -20,7 +20,11 @@ fn start_warns_unless_no_job_is_expected() {
     }
     for (expected, warns) in [("some", true), ("none", false)] {
         let mut child = Command::new(std::env::current_exe().unwrap());
-        let output = child.env(CHILD, expected).output().unwrap();
+        let output = child
+            .arg("--nocapture")
+            .env(CHILD, expected)
+            .output()
+            .unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{stderr}");
         assert_eq!(stderr.contains("`use my_jobs as _;`"), warns, "{stderr}");

@@ -12,6 +12,7 @@ use syn::{Attribute, Meta, Visibility, parenthesized};
 use crate::library;
 use crate::mistakes::Mistakes;
 use crate::parse::function::Qualifiers;
+use crate::parse::item::Item;
 use crate::parse::owner::Owner;
 use crate::tokens::{delimit, keep_precedence, stream, visible};
 
@@ -31,28 +32,6 @@ impl Parse for Mark {
             attribute,
             content: content.parse()?,
         })
-    }
-}
-
-/// An item, split after its attributes.
-pub(crate) struct Item {
-    pub(crate) attributes: Vec<Attribute>,
-    pub(crate) rest: TokenStream,
-}
-
-impl Parse for Item {
-    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        Ok(Self {
-            attributes: Attribute::parse_outer(input)?,
-            rest: input.parse()?,
-        })
-    }
-}
-
-impl ToTokens for Item {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attributes, rest } = self;
-        tokens.extend(quote!(#(#attributes)* #rest));
     }
 }
 

@@ -9,9 +9,10 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Attribute, Ident};
 
 use crate::library;
-use crate::marks::{Item, Mark};
+use crate::marks::Mark;
 use crate::mistakes::Mistakes;
 use crate::parse::function::Function;
+use crate::parse::item::Item;
 use crate::parse::owner::Owner;
 use crate::tokens::{delimit, generated_at};
 use crate::validate::job::Job;

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Abi, Attribute, Generics, Token, Visibility};
 
-use crate::marks::Item;
+use crate::parse::item::Item;
 use crate::tokens::{is_punct, is_word, starts_with_path_separator, stream, type_length, visible};
 
 pub(crate) struct Function {

@@ -9,8 +9,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 use super::Pool;
 use super::group::{Group, Route};
 use crate::error::TaskError;
-use crate::registry::TaskSite;
 use crate::sync::thread_local;
+
+/// A task's place among the routes; `None` for one that was not registered.
+type TaskIndex = Option<usize>;
 
 /// Rises whenever any route changes, which voids every thread's copy.
 static EDITION: AtomicU64 = AtomicU64::new(1);
@@ -119,35 +121,35 @@ pub(super) fn void_copies() {
 }
 
 /// Where a call of this task goes.
-pub(crate) fn find(site: &TaskSite) -> Result<Route, TaskError> {
+pub(crate) fn find(task: TaskIndex) -> Result<Route, TaskError> {
     let edition = EDITION.load(Acquire);
-    from_copy(site, edition, |route| Some(route.clone()))
-        .map_or_else(|| find_afresh(site, edition), Ok)
+    from_copy(task, edition, |route| Some(route.clone()))
+        .map_or_else(|| find_afresh(task, edition), Ok)
 }
 
 /// The pool of a task with one attempt and no timeout, if this thread knows it already.
 #[inline]
-pub(crate) fn find_plain(site: &TaskSite) -> Option<Arc<Pool>> {
-    from_copy(site, EDITION.load(Acquire), |route| {
+pub(crate) fn find_plain(task: TaskIndex) -> Option<Arc<Pool>> {
+    from_copy(task, EDITION.load(Acquire), |route| {
         route.attempts.is_none().then(|| Arc::clone(&route.pool))
     })
 }
 
 #[inline]
 fn from_copy<T>(
-    site: &TaskSite,
+    task: TaskIndex,
     edition: u64,
     pick: impl FnOnce(&Route) -> Option<T>,
 ) -> Option<T> {
     let look = |local: &RefCell<Local>| match &local.borrow().copy {
-        Some((copied, routes)) if *copied == edition => pick(routes.get(site.index()?)?),
+        Some((copied, routes)) if *copied == edition => pick(routes.get(task?)?),
         _ => None,
     };
     LOCAL.try_with(look).ok()?
 }
 
 #[cold]
-fn find_afresh(site: &TaskSite, edition: u64) -> Result<Route, TaskError> {
+fn find_afresh(task: TaskIndex, edition: u64) -> Result<Route, TaskError> {
     let entered = LOCAL.try_with(|local| {
         local
             .borrow()
@@ -167,7 +169,7 @@ fn find_afresh(site: &TaskSite, edition: u64) -> Result<Route, TaskError> {
         .or_else(global)
         .ok_or(TaskError::NotStarted)?;
     let routes = group.routes().ok_or(TaskError::ShutDown)?;
-    let route = site.index().and_then(|index| routes.get(index).cloned());
+    let route = task.and_then(|index| routes.get(index).cloned());
     let _previous = LOCAL.try_with(|local| local.borrow_mut().copy.replace((edition, routes)));
     route.ok_or(TaskError::NotStarted)
 }

@@ -148,3 +148,35 @@ impl Scheduler {
         self.finish_if_spent(job);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::nanos::SECOND;
+
+    #[test]
+    fn a_trigger_that_an_update_leaves_alone_does_not_fire_again() {
+        let at = |seconds| Now {
+            wall: seconds * SECOND,
+            mono: seconds * SECOND,
+        };
+        let hourly = Trigger::fixed_rate(Duration::from_secs(3600));
+        let daily_in = |zone: &str| Trigger::cron("@daily".parse().unwrap(), zone.parse().unwrap());
+        let mut scheduler = Scheduler::new(at(0), 0);
+        let job = scheduler.add(false);
+        scheduler.update_triggers(job, &[daily_in("UTC"), hourly.clone()], 0, at(0));
+        scheduler.tick(at(0), 10);
+        scheduler.run_ended(job, at(1));
+
+        scheduler.update_triggers(job, &[daily_in("+02:00"), hourly], 0, at(60));
+        scheduler.tick(at(60), 10);
+        assert_eq!(scheduler.actions.len(), 1);
+        let next: Vec<_> = scheduler
+            .triggers(job, at(60))
+            .filter_map(|(_, next)| next)
+            .collect();
+        assert_eq!(next, [22 * 3600 * SECOND, 3600 * SECOND]);
+    }
+}

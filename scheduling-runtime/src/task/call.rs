@@ -84,7 +84,7 @@ where
     F: Future<Output: Send> + Send + 'static,
     V: Verdict<F::Output>,
 {
-    let prepared = route::find(site).map_or((None, None), |Route { pool, attempts }| {
+    let prepared = route::find(site.index()).map_or((None, None), |Route { pool, attempts }| {
         let attempts = attempts.map_or(Attempts::ONE, |attempts| *attempts);
         let mut extras = Extras::capture_in_full(&pool, span(site, &pool), attempts);
         extras.again = Some(Box::new(again));
@@ -98,7 +98,7 @@ type Prepared = (Option<Arc<Pool>>, MaybeExtras);
 
 #[inline]
 fn prepare(site: &TaskSite) -> Prepared {
-    match route::find_plain(site) {
+    match route::find_plain(site.index()) {
         Some(pool) if LevelFilter::current() == LevelFilter::OFF && !pool.group.hooks.decorates => {
             (Some(pool), None)
         }
@@ -107,7 +107,7 @@ fn prepare(site: &TaskSite) -> Prepared {
 }
 
 fn prepare_in_full(site: &TaskSite) -> Prepared {
-    route::find(site).map_or((None, None), |Route { pool, attempts }| {
+    route::find(site.index()).map_or((None, None), |Route { pool, attempts }| {
         // A body that can't be made anew has one attempt.
         let attempts = attempts.map_or(Attempts::ONE, |attempts| Attempts {
             retries: 0,
@@ -132,7 +132,9 @@ where
     let Some(pool) = pool else {
         return TaskHandle::refused(
             site.name,
-            route::find(site).err().unwrap_or(TaskError::NotStarted),
+            route::find(site.index())
+                .err()
+                .unwrap_or(TaskError::NotStarted),
         );
     };
     let task = Task::new(blocks, Delivery::<F::Output, V>::new(site), body, extras);
