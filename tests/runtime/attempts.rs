@@ -134,9 +134,9 @@ fn no_retry_starts_before_a_blocking_body_returns() {
     let log = starts.clone();
     let job = Job::blocking("job", yearly(), move |run| {
         log.push(run.now());
-        Ok(run
-            .sleep(secs(if run.attempt() == 1 { 60 } else { 1 }))
-            .wait())
+        run.sleep(secs(if run.attempt() == 1 { 60 } else { 1 }))
+            .wait();
+        Ok(())
     });
     let run = app
         .schedule(job.timeout(secs(5)).retries(1))
