@@ -9,6 +9,7 @@ mod history;
 mod inspect;
 mod run;
 mod shutdown;
+mod sleeper;
 pub(crate) mod timeline;
 mod timer;
 

@@ -8,8 +8,9 @@ use std::time::Duration;
 use super::Engine;
 use super::history::Past;
 use super::run::RunTask;
-use crate::clock::LOOK_UP_EVERY;
-use crate::nanos::{self, Nanos, Now, SECOND};
+use super::sleeper::Sleeper;
+
+use crate::nanos::{Nanos, Now, SECOND};
 use crate::report::metrics;
 use crate::sync::{self, Apart, Mutex, thread};
 use crate::threads;
@@ -40,7 +41,7 @@ impl Engine {
     fn keep_time(&self) {
         threads::start_keeping_time();
         self.timer.get_or_init(thread::current);
-        let mut sample_at = 0;
+        let (mut sample_at, mut sleeper) = (0, Sleeper::default());
         while !self.is_stopping() {
             let wake_at = self.fire_due();
             let now = self.group.clock.mono();
@@ -52,7 +53,7 @@ impl Engine {
                     .off_the_clock(move || metrics::pools(&group.statuses()));
             }
             match wake_at.or(metrics::ENABLED.then_some(sample_at)) {
-                Some(at) => thread::park_timeout(nanos::to_duration(at - now).min(LOOK_UP_EVERY)),
+                Some(at) => sleeper.sleep_until(&self.group.clock, at),
                 None => thread::park(),
             }
         }
