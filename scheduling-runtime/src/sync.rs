@@ -1,7 +1,7 @@
 //! Locks, atomics and threads: the standard library's, or shuttle's when the hand-offs are modelled.
 
 use std::sync::PoisonError;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[cfg(scheduling_model)]
 use shuttle as base;
@@ -52,6 +52,21 @@ impl Patience {
             _ => nap(Duration::from_millis(1)),
         }
     }
+}
+
+/// Waits until `is_done`, or for `limit` of real time.
+pub(crate) fn wait_for(limit: Duration, is_done: impl Fn() -> bool) {
+    let (start, mut patience) = (Instant::now(), Patience::default());
+    while !is_done() && start.elapsed() < limit {
+        patience.pause();
+    }
+}
+
+/// Whether some pools are all quiet at once. `turns` gives their count of turns if each was quiet
+/// when it was looked at. It is read twice, since work in one pool may wake work in another that
+/// was already looked at.
+pub(crate) fn are_quiet(turns: impl Fn() -> Option<u64>) -> bool {
+    turns().is_some_and(|first| turns() == Some(first))
 }
 
 /// Keeps a value on cache lines of its own.

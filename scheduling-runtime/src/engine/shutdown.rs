@@ -20,7 +20,7 @@ use crate::pool::work::flag;
 use crate::report::log;
 use crate::scheduler::JobId;
 use crate::sorted::sort_by;
-use crate::sync::{Mutex, Patience};
+use crate::sync::{Mutex, are_quiet, wait_for};
 use crate::threads;
 
 /// After the timeout: how long cancelled async bodies get to be dropped.
@@ -154,11 +154,7 @@ impl Engine {
     /// Ends a test: work gets a moment to finish, and no virtual time passes.
     pub(crate) fn stop_now(self: &Arc<Self>) {
         let mine = self.stop_triggers(false);
-        let is_at_rest = || {
-            self.group
-                .turns_at_rest()
-                .is_some_and(|turns| self.group.turns_at_rest() == Some(turns))
-        };
+        let is_at_rest = || are_quiet(|| self.group.turns_at_rest());
         wait_for(Duration::from_secs(1), is_at_rest);
         self.hurry();
         match mine {
@@ -178,9 +174,11 @@ impl Engine {
             self.cluster
                 .get()
                 .inspect(|cluster| cluster.stop_claiming());
-            for id in (0..board.entries.len() as JobId).filter(|_| reports_backlog) {
-                if board.entry(id).is_some() {
-                    board.scheduler.drop_waiting_runs(id, now);
+            if reports_backlog {
+                for id in 0..board.entries.len() as JobId {
+                    if board.entry(id).is_some() {
+                        board.scheduler.drop_waiting_runs(id, now);
+                    }
                 }
             }
             Some(())
@@ -276,12 +274,5 @@ impl Engine {
         waiters
             .into_iter()
             .for_each(|waiter| drop(waiter.send(report.clone())));
-    }
-}
-
-fn wait_for(limit: Duration, is_done: impl Fn() -> bool) {
-    let (start, mut patience) = (Instant::now(), Patience::default());
-    while !is_done() && start.elapsed() < limit {
-        patience.pause();
     }
 }

@@ -11,7 +11,7 @@ use super::Engine;
 use crate::clock::Clock;
 use crate::nanos::{self, NEVER, Nanos};
 use crate::sorted::sort_by;
-use crate::sync::{Mutex, Patience};
+use crate::sync::{Mutex, Patience, are_quiet};
 
 /// A hook, or a body with a timeout, that takes this long is left behind, as on the real clock.
 const TAKEN_FOR_HUNG: Duration = Duration::from_secs(2);
@@ -188,9 +188,8 @@ impl Timeline {
     }
 }
 
-/// Looks twice, since work in one pool may wake work in another that was already looked at.
 fn is_at_rest(members: &[Arc<Engine>]) -> bool {
-    let look = || -> Option<u64> {
+    are_quiet(|| {
         members
             .iter()
             .map(|engine| {
@@ -200,8 +199,7 @@ fn is_at_rest(members: &[Arc<Engine>]) -> bool {
                     .filter(|_| !engine.is_closing())
             })
             .sum()
-    };
-    look().is_some_and(|turns| look() == Some(turns))
+    })
 }
 
 fn next_event(members: &[Arc<Engine>]) -> Nanos {

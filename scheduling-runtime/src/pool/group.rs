@@ -1,7 +1,7 @@
 //! All the pools of one runtime, and what they share.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::hooks::{Hooks, UserHooks};
 use super::io::IoSlot;
@@ -14,7 +14,7 @@ use crate::error::TaskError;
 use crate::policy::Attempts;
 use crate::sorted::SortedMap;
 use crate::status::PoolStatus;
-use crate::sync::{Mutex, Patience};
+use crate::sync::{Mutex, are_quiet, wait_for};
 
 /// An I/O runtime takes a thread and up to four descriptors. So past this many jobs' own pools,
 /// a new one shares the runtime of an earlier one.
@@ -241,11 +241,8 @@ impl Group {
         self.hooks.close();
         stop_all(&pools, flag::SHUT_DOWN);
         // An async body that is in a turn would panic on a tokio timer that has stopped.
-        let (start, mut patience) = (Instant::now(), Patience::default());
         let may_poll = |work: WorkRef| !work.head().has(flag::BLOCKS | flag::EXCUSED);
-        while started_in(&pools).any(may_poll) && start.elapsed() < TIME_TO_END_A_TURN {
-            patience.pause();
-        }
+        wait_for(TIME_TO_END_A_TURN, || !started_in(&pools).any(may_poll));
         self.hooks.forget_users();
         let _members = std::mem::take(&mut *self.members.lock());
         route::void_copies();
@@ -258,15 +255,13 @@ fn started_in(pools: &[Arc<Pool>]) -> impl Iterator<Item = WorkRef> {
     pools.iter().flat_map(|pool| pool.started_work())
 }
 
-/// Looks twice, since work in one pool may feed another that was already looked at.
 fn are_drained(pools: &[Arc<Pool>]) -> bool {
-    let look = || -> Option<u64> {
+    are_quiet(|| {
         pools
             .iter()
             .map(|pool| pool.turns_if(false, |head| head.has(flag::EXCUSED)))
             .sum()
-    };
-    look().is_some_and(|turns| look() == Some(turns))
+    })
 }
 
 fn stop_all(pools: &[Arc<Pool>], why: u16) -> Unfinished {

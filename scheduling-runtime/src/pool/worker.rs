@@ -200,13 +200,10 @@ impl<'a> Worker<'a> {
     }
 
     /// Hands back what has ended, and stands by if other threads get on as well without this one.
+    /// Going through `find` also looks in the inbox, which work that keeps yielding would hide.
     #[inline(never)]
-    fn end_round(&mut self, mut state: Guard<'a>) -> Option<WorkRef> {
+    fn end_round(&mut self, state: Guard<'a>) -> Option<WorkRef> {
         self.pool.inbox.0.hand_back(&mut self.spent);
-        // Started work that keeps yielding must not hide the inbox from view.
-        if state.inbox_is_open && state.slots.queued() == 0 && state.slots.wants_a_thread() {
-            self.pool.collect(&mut state, true);
-        }
         let turns = state.slots.turns;
         let since = std::mem::replace(
             &mut self.pace,
